@@ -1,0 +1,57 @@
+package actor
+
+import "github.com/earshot-net/earshot/internal/world"
+
+// ConnID names a connection. It can be a field or an argument, and is never reused. The zero ConnID is none.
+type ConnID uint64
+
+// Conn is a player in a room. What it still owns after the room's Leave is destroyed.
+type Conn world.Face[world.Conn]
+
+func (c *Conn) inner() *world.Conn { return world.Inner(c) }
+
+func connOf(c *world.Conn) *Conn {
+	if c == nil {
+		return nil
+	}
+	return (*Conn)(&c.Face)
+}
+
+// ID returns the connection's id, or zero for a nil Conn.
+func (c *Conn) ID() ConnID {
+	if c == nil {
+		return 0
+	}
+	return ConnID(c.inner().ID)
+}
+
+// World returns the world that the connection is in.
+func (c *Conn) World() *World { return (*World)(&c.inner().World.Face) }
+
+// Connected reports whether calls can still reach the other side.
+func (c *Conn) Connected() bool { return !c.inner().Closing }
+
+// Possess makes a spawned actor the connection's pawn: the connection owns it and views the world from it. Its last
+// pawn stays its own. Possess(nil) leaves it without a pawn. Server only.
+func (c *Conn) Possess(a Actor) { c.inner().Possess(headerOf(a)) }
+
+// Pawn returns the actor that a connection possesses, if that is a T. A client's own is Pawn[T](w.Self()).
+func Pawn[T Actor](c *Conn) (pawn T, ok bool) {
+	if c == nil {
+		return pawn, false
+	}
+	return as[T](c.inner().Pawn)
+}
+
+// SetTeam puts the connection, and what it owns, on a team. Team 0 is none. Server only.
+func (c *Conn) SetTeam(team int) { c.inner().SetTeam(team) }
+
+// Team returns what SetTeam was given.
+func (c *Conn) Team() int { return c.inner().Team }
+
+// Kick ends the connection. The client gets the reliable calls made so far, and then the message. Server only.
+func (c *Conn) Kick(message string) {
+	inner := c.inner()
+	inner.World.MustRule("Conn.Kick")
+	inner.World.Authority.Kick(inner, message)
+}

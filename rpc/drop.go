@@ -1,0 +1,105 @@
+package rpc
+
+import (
+	"fmt"
+	"log/slog"
+	"strings"
+
+	"github.com/earshot-net/earshot/actor"
+)
+
+// Cause is what drops of one kind have in common.
+type Cause struct {
+	Type, Method string // empty where a client named one that does not exist
+	Reason       Reason
+	// Echo marks the other side's word that it dropped a call of ours.
+	Echo bool
+}
+
+// Drop records a call that did not run, or a notice. A *Drop is also the error that a stub returns.
+type Drop struct {
+	Cause
+	Tick uint64
+	Side Side // that decided
+	Room string
+	// Conn made the call or, if the server did, was to receive it. It is zero if no client was involved.
+	Conn  actor.ConnID
+	Actor actor.ID
+	// Owner is the actor's owning connection at that moment, and OwnerConn its id if it is a client.
+	Owner     Owner
+	OwnerConn actor.ConnID
+	// Count is how many calls the record stands for: 1, unless an echo has gathered several.
+	Count int
+	// Err is the handler's error, its panic with the stack, or what was wrong with the arguments.
+	// In an echo it can only be a [Reject].
+	Err error
+}
+
+// Fix says in one sentence what to do about it.
+func (d *Drop) Fix() string {
+	if !d.Reason.known() {
+		return ""
+	}
+	return reasons[d.Reason].fix
+}
+
+// Unwrap lets errors.Is find the Reason and Err.
+func (d *Drop) Unwrap() []error {
+	if d.Err == nil {
+		return []error{d.Reason}
+	}
+	return []error{d.Reason, d.Err}
+}
+
+func (d *Drop) call() string {
+	if d.Type == "" {
+		return "a call"
+	}
+	return strings.TrimSuffix(d.Type+"."+d.Method, ".")
+}
+
+func (d *Drop) owner() string {
+	if d.OwnerConn != 0 {
+		return fmt.Sprintf("conn %d", d.OwnerConn)
+	}
+	return d.Owner.String()
+}
+
+// Error gives the whole record on one line.
+func (d *Drop) Error() string {
+	var b strings.Builder
+	verb := "dropped"
+	if d.Reason.Notice() {
+		verb = "noticed"
+	}
+	fmt.Fprintf(&b, "%s %s %s on actor %d: %s", d.Side, verb, d.call(), d.Actor, d.Reason)
+	if d.Err != nil {
+		fmt.Fprintf(&b, ": %q", d.Err.Error())
+	}
+	fmt.Fprintf(&b, " (room %q, tick %d", d.Room, d.Tick)
+	if d.Conn != 0 {
+		fmt.Fprintf(&b, ", conn %d", d.Conn)
+	}
+	if d.Owner != OwnerUnknown {
+		fmt.Fprintf(&b, ", owner: %s", d.owner())
+	}
+	if d.Count > 1 {
+		fmt.Fprintf(&b, ", %d times", d.Count)
+	}
+	return b.String() + "). " + d.Fix()
+}
+
+func (d *Drop) attrs() []slog.Attr {
+	attrs := []slog.Attr{
+		slog.String("call", d.call()), slog.String("reason", d.Reason.String()), slog.String("side", d.Side.String()),
+		slog.String("room", d.Room), slog.Uint64("tick", d.Tick), slog.Uint64("conn", uint64(d.Conn)),
+		slog.Uint64("actor", uint64(d.Actor)), slog.String("owner", d.owner()),
+	}
+	if d.Echo {
+		attrs = append(attrs, slog.Bool("echo", true))
+	}
+	if d.Err != nil {
+		attrs = append(attrs, slog.String("error", d.Err.Error()))
+	}
+	return append(attrs, slog.String("fix", d.Fix()))
+}
