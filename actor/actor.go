@@ -7,8 +7,6 @@
 package actor
 
 import (
-	"reflect"
-
 	"github.com/earshot-net/earshot/internal/world"
 )
 
@@ -43,14 +41,6 @@ type (
 type Base struct{ header }
 
 func (b *Base) inner() *world.Header { return world.HeaderOf(b) }
-
-// headerOf returns nil for a nil interface and for a nil pointer.
-func headerOf(a Actor) *world.Header {
-	if a == nil || reflect.ValueOf(a).IsNil() {
-		return nil
-	}
-	return world.HeaderOf(a)
-}
 
 // as returns the actor, if it is there and is a T.
 func as[T Actor](h *world.Header) (a T, ok bool) {

@@ -33,7 +33,7 @@ func (c *Conn) Connected() bool { return !c.inner().Closing }
 
 // Possess makes a spawned actor the connection's pawn: the connection owns it and views the world from it. Its last
 // pawn stays its own. Possess(nil) leaves it without a pawn. Server only.
-func (c *Conn) Possess(a Actor) { c.inner().Possess(headerOf(a)) }
+func (c *Conn) Possess(a Actor) { c.inner().Possess(world.HeaderOrNil(a)) }
 
 // Pawn returns the actor that a connection possesses, if that is a T. A client's own is Pawn[T](w.Self()).
 func Pawn[T Actor](c *Conn) (pawn T, ok bool) {

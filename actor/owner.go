@@ -28,7 +28,7 @@ func SetOwner(a Actor, owner Owner) error {
 	case *Conn:
 		o.Conn = owner.inner()
 	case Actor:
-		o.Actor = headerOf(owner)
+		o.Actor = world.HeaderOrNil(owner)
 	}
 	return world.HeaderOf(a).SetOwner(o)
 }

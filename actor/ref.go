@@ -9,7 +9,7 @@ type Ref[T Actor] ID
 
 // RefTo returns a reference to a spawned actor, or the zero Ref for nil.
 func RefTo[T Actor](a T) Ref[T] {
-	h := headerOf(a)
+	h := world.HeaderOrNil(a)
 	if h == nil {
 		return 0
 	}

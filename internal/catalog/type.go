@@ -89,6 +89,14 @@ type Type struct {
 	topics []int   // the first of each part
 }
 
+// Method returns the method at an index from the network, or nil.
+func (t *Type) Method(index int) *Method {
+	if index >= len(t.Methods) {
+		return nil
+	}
+	return &t.Methods[index]
+}
+
 // place is a field's part, and its index there.
 type place struct{ part, field int }
 

@@ -31,7 +31,7 @@ func (a *answer) give(encode func(*wire.Coder), err error) {
 		return
 	}
 	if err != nil {
-		r.refuse(call, failureReason(err), err)
+		r.Refuse(call, failureReason(err), err)
 		return
 	}
 	rules, limit := r.rules(r.side)
@@ -43,11 +43,11 @@ func (a *answer) give(encode func(*wire.Coder), err error) {
 	value := r.out.Output()
 	switch err := r.out.Finish(); {
 	case err != nil:
-		r.refuse(call, codingReason(err), err)
+		r.Refuse(call, codingReason(err), err)
 	case call.Over == nil:
 		r.Resolve(nil, wire.Reply{ID: call.ReplyID, Value: value})
 	case len(value) > limit:
-		r.refuse(call, rpc.TooLarge, TooLarge(len(value), limit))
+		r.Refuse(call, rpc.TooLarge, TooLarge(len(value), limit))
 	default:
 		r.remote.Answer(call.Over, wire.Reply{ID: call.ReplyID, Value: value}, r.out.Refs())
 	}
@@ -84,6 +84,12 @@ func (qs *questions) take(id uint64, from *world.Conn, force bool) *question {
 	return q
 }
 
+// Awaits reports whether a connection owes that reply.
+func (r *Router) Awaits(conn *world.Conn, id uint64) bool {
+	q := r.questions.open[id]
+	return q != nil && q.asked == conn
+}
+
 // Resolve gives a reply to whoever waits for it. One that is late, or that nobody asked for, is ignored.
 // It returns the drop if the reply was bad, or if the caller's function panicked on it.
 func (r *Router) Resolve(from *world.Conn, reply wire.Reply) *rpc.Drop {
@@ -96,11 +102,11 @@ func (r *Router) Resolve(from *world.Conn, reply wire.Reply) *rpc.Drop {
 	if reply.Failure.Reason != 0 {
 		outcome = r.Echoed(q.site, reply.Failure, 1)
 	} else if err := r.decodeReply(q, reply.Value); err != nil {
-		own = r.refuse(&Received{Site: q.site}, codingReason(err), err)
+		own = r.Refuse(&Received{Site: q.site}, codingReason(err), err)
 		outcome = own
 	}
 	if panicked := world.Try(func() { q.answer(outcome) }); panicked != nil {
-		own = r.refuse(&Received{Site: q.site}, rpc.HandlerPanicked, panicked)
+		own = r.Refuse(&Received{Site: q.site}, rpc.HandlerPanicked, panicked)
 	}
 	return own
 }

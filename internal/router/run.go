@@ -45,11 +45,11 @@ func (r *Router) Run(call *Received) *rpc.Drop {
 	}
 	switch {
 	case panicked != nil:
-		return r.refuse(call, rpc.HandlerPanicked, panicked)
+		return r.Refuse(call, rpc.HandlerPanicked, panicked)
 	case in.malformed != nil:
-		return r.refuse(call, codingReason(err), err)
+		return r.Refuse(call, codingReason(err), err)
 	default:
-		return r.refuse(call, failureReason(err), err)
+		return r.Refuse(call, failureReason(err), err)
 	}
 }
 
@@ -60,8 +60,8 @@ func failureReason(err error) rpc.Reason {
 	return rpc.HandlerFailed
 }
 
-// refuse records a drop, and gives it as the answer if the caller waits for one.
-func (r *Router) refuse(call *Received, reason rpc.Reason, err error) *rpc.Drop {
+// Refuse records a drop, and gives it as the answer if the caller waits for one.
+func (r *Router) Refuse(call *Received, reason rpc.Reason, err error) *rpc.Drop {
 	d := r.Describe(call.Site, reason, err)
 	if call.ReplyID != 0 && call.Over != nil {
 		r.remote.Answer(call.Over, wire.Reply{ID: call.ReplyID, Failure: FailureOf(&d)}, nil)

@@ -80,7 +80,7 @@ func (o *Outgoing) Send() error {
 		}
 	}
 	if target == rpc.Nowhere {
-		return r.refuse(&call, reason, err)
+		return r.Refuse(&call, reason, err)
 	}
 	if target == rpc.ToServer || target == rpc.ToOwner {
 		return nil

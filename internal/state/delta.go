@@ -30,7 +30,7 @@ type Want struct {
 // Encode writes the fields that a client wants.
 func (s *Source) Encode(w *wire.BitWriter, want Want, history *History, now uint64) Age {
 	age, base := Absolute, []uint64(nil)
-	if want.Fresh == 0 && want.Fields&s.Layout.Initial == 0 {
+	if want.Fields != 0 && want.Fresh == 0 && want.Fields&s.Layout.Initial == 0 {
 		if words, replaced, ok := history.find(s, want.Base, now); ok {
 			base, age = words, AgeOf(now-replaced+1)
 			if want.SameTick {

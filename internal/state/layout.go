@@ -104,6 +104,7 @@ type Layout struct {
 	Visible      [Standings]Mask
 
 	Every, Sent, Initial, Team, Collections Mask
+	Sized                                   Mask // those whose size varies
 }
 
 // Add appends a field.
@@ -124,6 +125,7 @@ func (l *Layout) Add(f Field) {
 	include(&l.Sent, f.Audience != Local)
 	include(&l.Initial, f.Audience == Initial)
 	include(&l.Team, f.Audience == Team)
+	include(&l.Sized, f.Shape != Packed)
 	include(&l.Collections, f.Shape == Collection)
 	for s := range l.Visible {
 		include(&l.Visible[s], f.Audience.admits(Standing(s)))

@@ -2,7 +2,10 @@
 // The actor package is its typed face. One goroutine owns a World and everything in it.
 package world
 
-import "fmt"
+import (
+	"fmt"
+	"reflect"
+)
 
 // ID names an actor. It is server-wide and never reused; 0 is no actor.
 type ID uint64
@@ -99,6 +102,14 @@ func (e *Embed) header() *Header { return &e.h }
 
 // HeaderOf returns an actor's Header.
 func HeaderOf(a Actor) *Header { return a.header() }
+
+// HeaderOrNil is HeaderOf for an actor that may be a nil interface or a nil pointer.
+func HeaderOrNil(a Actor) *Header {
+	if a == nil || reflect.ValueOf(a).IsNil() {
+		return nil
+	}
+	return a.header()
+}
 
 // Part is what a component knows of the actor that embeds it. It is filled in when that actor spawns.
 type Part struct {

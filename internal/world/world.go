@@ -51,7 +51,6 @@ type Authority interface {
 	DormancyChanged(h *Header)
 	ConnTouched(c *Conn)
 	Kick(c *Conn, message string)
-	Holds(c *Conn, h *Header) bool
 }
 
 // New returns an empty world for actors of the given types.

@@ -1,0 +1,125 @@
+package authority
+
+import (
+	"slices"
+
+	"github.com/earshot-net/earshot/actor"
+	"github.com/earshot-net/earshot/internal/router"
+	"github.com/earshot-net/earshot/internal/wire"
+	"github.com/earshot-net/earshot/internal/world"
+	"github.com/earshot-net/earshot/rpc"
+)
+
+// queuedCall is an unreliable call that waits for the tick's datagrams.
+type queuedCall struct {
+	seat       int32
+	method     int32
+	start, end int // of its body in Room.callBodies
+}
+
+// Send implements router.Remote.
+func (r *Room) Send(call *router.Outgoing) rpc.Reason {
+	h := call.Actor
+	if r.sync(h); r.index.Oversized(h) {
+		return rpc.TooLarge
+	}
+	body := wire.Call{Method: call.Method.Index, ReplyID: call.ReplyID, Args: call.Args}
+	r.scratch = body.AppendBody(wire.Recycle(r.scratch))
+	queued := queuedCall{method: int32(call.Method.Index), start: len(r.callBodies)}
+	if call.Method.Unreliable {
+		r.callBodies = append(r.callBodies, r.scratch...)
+		queued.end = len(r.callBodies)
+	}
+	slices.Sort(call.Refs) // those from a map come in no fixed order
+
+	if call.Method.Kind == rpc.Multicast {
+		r.multicast(call, queued)
+		return 0
+	}
+	p := r.peerOf(h.Conn)
+	if p == nil {
+		return rpc.ConnectionClosed
+	}
+	seat, held := p.showIfRelevant(h)
+	if !held {
+		return rpc.NotRelevant
+	}
+	return p.deliver(seat, call, queued)
+}
+
+func (r *Room) multicast(call *router.Outgoing, queued queuedCall) {
+	h := call.Actor
+	for _, p := range r.latecomers(h, call.Method.Unreliable) {
+		if call.Includes(p.conn) {
+			p.showIfRelevant(h)
+		}
+	}
+	// For most actors there is nothing to review: all may see them, and see the same.
+	plain := r.index.Public(h) && call.Type.Layout.Team == 0
+	for _, o := range slices.Backward(r.index.Observers(h.Slot)) {
+		p := r.bySlot[o.View.Conn.Slot]
+		if !call.Includes(p.conn) || !plain && !p.review(o.Seat) {
+			continue
+		}
+		if reason := p.deliver(o.Seat, call, queued); reason != 0 {
+			p.dropLater(call.Site, reason)
+		}
+	}
+}
+
+// latecomers returns the peers to which h may be relevant though they have had no chance to be given it.
+func (r *Room) latecomers(h *world.Header, unreliable bool) []*Peer {
+	switch {
+	case r.tracker.records[h.Slot].born == r.World.Tick:
+		return r.peers
+	case unreliable:
+		return nil
+	default:
+		return r.behind
+	}
+}
+
+// deliver sends the call in Room.scratch to a peer that may have it.
+func (p *Peer) deliver(seat int32, call *router.Outgoing, queued queuedCall) rpc.Reason {
+	r, e := p.room, &p.entries[seat]
+	switch {
+	case !call.Method.Unreliable:
+		p.barrier(r.encoder, seat)
+		p.showAll(call.Refs)
+	case !p.outstanding(e):
+		queued.seat, e.queued = seat, true
+		p.queue = append(p.queue, queued)
+		return 0
+	case p.backlogged():
+		return rpc.OverBudget
+	}
+	p.writeCall(seat, r.scratch)
+	return 0
+}
+
+// Answer implements router.Remote.
+func (r *Room) Answer(conn *world.Conn, reply wire.Reply, refs []uint64) {
+	p := r.peerOf(conn)
+	if p == nil {
+		return
+	}
+	slices.Sort(refs)
+	p.showAll(refs)
+	p.frame = reply.Append(append(p.frame, wire.RecordReply))
+}
+
+func (p *Peer) showAll(refs []uint64) {
+	for _, id := range refs {
+		if h := p.room.World.Actor(world.ID(id)); h != nil {
+			p.room.sync(h)
+			p.showIfRelevant(h)
+		}
+	}
+}
+
+// dropLater notes a call that this recipient will not get. The log's subscribers cannot be run just now.
+func (p *Peer) dropLater(at router.Site, reason rpc.Reason) {
+	d := p.room.router.Describe(at, reason, nil)
+	d.Conn = actor.ConnID(p.conn.ID)
+	p.drops = append(p.drops, d)
+}

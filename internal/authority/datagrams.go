@@ -1,0 +1,80 @@
+package authority
+
+import (
+	"github.com/earshot-net/earshot/internal/state"
+	"github.com/earshot-net/earshot/internal/wire"
+)
+
+// datagramWriter splits a tick's calls and updates into datagrams, each of which stands alone.
+type datagramWriter struct {
+	peer    *Peer
+	header  wire.Down
+	sent    *sentDatagram // nil between datagrams
+	calls   []byte
+	updates wire.BitWriter
+	next    int32 // the seat after the last update's
+	packet  []byte
+}
+
+func (w *datagramWriter) begin(p *Peer) {
+	tick := p.room.World.Tick
+	// An actor that changes in every tick has the newest acknowledged datagram as its base.
+	w.peer, w.header = p, wire.Down{Epoch: p.Epoch, Tick: tick, Age: uint8(state.AgeOf(tick - p.ledger.appliedTick))}
+}
+
+// reserve makes sure that a datagram is open and has room for that many more bits.
+func (w *datagramWriter) reserve(bits int) {
+	if w.sent != nil && 8*(wire.MaxDownHeader+len(w.calls))+w.updates.Len()+bits > 8*wire.MaxDatagram {
+		w.flush()
+	}
+	if w.sent == nil {
+		w.sent = w.peer.ledger.openDatagram(w.header.Tick)
+		w.header.Seq, w.header.Calls, w.calls, w.next = w.sent.seq, 0, w.calls[:0], 0
+	}
+}
+
+func (w *datagramWriter) call(seat int32, body []byte) {
+	const seatBytes = 5
+	w.reserve(8 * (seatBytes + len(body)))
+	w.calls = append(wire.AppendUint(w.calls, seat), body...)
+	w.header.Calls++
+}
+
+// update adds an update. Seats must come in order.
+func (w *datagramWriter) update(seat int32, e *encoding, bytes []byte) {
+	const longestSeatAndAge = 68
+	w.reserve(longestSeatAndAge + e.bits)
+	w.updates.Small(uint64(seat - w.next))
+	if uint8(e.age) == w.header.Age {
+		w.updates.Bits(0, 1)
+	} else {
+		w.updates.Bits(1, 1)
+		w.updates.Small(uint64(e.age))
+	}
+	w.updates.Copy(bytes[e.offset:], e.bits)
+	w.next, w.sent.updates = seat+1, append(w.sent.updates, sentUpdate{e.version, seat})
+}
+
+func (w *datagramWriter) flush() {
+	updates := w.updates.Finish()
+	w.packet = append(append(w.header.Append(w.packet[:0]), w.calls...), updates...)
+	w.peer.Out.Datagrams.Add(w.packet)
+	w.updates.Reset(updates[:0])
+	w.sent = nil
+}
+
+// end sends the last datagram. An empty one now and then keeps the client's clock true, and finds out when a client
+// that went silent is back.
+func (w *datagramWriter) end() {
+	p := w.peer
+	pause := uint64(p.room.config.TickRate)
+	if p.budget.silent {
+		pause /= 8
+	}
+	if p.ledger.lastSeq == 0 || w.header.Tick-p.ledger.lastTick >= max(pause, 1) {
+		w.reserve(0)
+	}
+	if w.sent != nil {
+		w.flush()
+	}
+}

@@ -1,0 +1,96 @@
+package authority
+
+import (
+	"slices"
+
+	"github.com/earshot-net/earshot/internal/wire"
+	"github.com/earshot-net/earshot/internal/world"
+)
+
+// NextID implements world.Authority, as do the other exported methods here.
+func (r *Room) NextID() world.ID { return world.ID(r.config.IDs.Add(1)) }
+
+// Spawned shows an actor to its owner at once. Others get it when it is called, or at the end of the tick.
+func (r *Room) Spawned(h *world.Header) {
+	r.index.Add(h)
+	r.tracker.add(h)
+	r.OwnerChanged(h, nil)
+}
+
+// Despawning gives an actor's observers its last state, and then takes it from them.
+func (r *Room) Despawning(h *world.Header, reason world.Reason) {
+	defer func() { // also if a filter panics
+		for _, o := range slices.Backward(r.index.Observers(h.Slot)) {
+			r.bySlot[o.View.Conn.Slot].despawn(o.Seat, world.NotRelevant)
+		}
+		r.index.Remove(h)
+		r.tracker.remove(h)
+	}()
+	newborn := r.tracker.records[h.Slot].born == r.World.Tick
+	if !newborn && len(r.index.Observers(h.Slot)) == 0 {
+		return
+	}
+	r.sync(h)
+	if newborn {
+		for _, p := range r.peers {
+			p.showIfRelevant(h)
+		}
+	}
+	for _, o := range slices.Backward(r.index.Observers(h.Slot)) {
+		if p := r.bySlot[o.View.Conn.Slot]; p.review(o.Seat) {
+			p.barrier(r.encoder, o.Seat)
+			p.despawn(o.Seat, reason)
+		}
+	}
+}
+
+// OwnerChanged tells the connection that lost an actor, and the one that gained it.
+func (r *Room) OwnerChanged(h *world.Header, previous *world.Conn) {
+	for _, c := range [...]*world.Conn{previous, h.Conn} {
+		p := r.peerOf(c)
+		if p == nil {
+			continue
+		}
+		p.view.Look()
+		r.sync(h)
+		if seat, held := p.view.SeatOf(h.ID); held {
+			p.review(seat)
+		} else if c == h.Conn {
+			p.showIfRelevant(h)
+		}
+	}
+}
+
+// Touched leaves the change to the end of the tick. Whatever is sent before then asks the rules first.
+func (r *Room) Touched(h *world.Header) { r.index.Touch(h) }
+
+// DormancyChanged moves an actor to the other list.
+func (r *Room) DormancyChanged(h *world.Header) { r.tracker.reshelve(h) }
+
+// ConnTouched is Touched for a connection.
+func (r *Room) ConnTouched(c *world.Conn) {
+	if p := r.peerOf(c); p != nil {
+		p.view.Touch()
+		r.fellBehind(p)
+	}
+}
+
+// Kick ends a connection.
+func (r *Room) Kick(c *world.Conn, message string) {
+	if p := r.peerOf(c); p != nil {
+		p.end(wire.End{Reason: wire.Kicked, Detail: message})
+	}
+}
+
+// sync captures an actor outside the tick's own scan, and so with no update of the views to follow.
+func (r *Room) sync(h *world.Header) {
+	rec := &r.tracker.records[h.Slot]
+	changed := r.tracker.capture(rec)
+	// A collection's edits are replayed one by one, so whoever may not see this one must be dealt with now.
+	// A filter may depend on what changed.
+	if changed&rec.Layout.Collections != 0 || changed != 0 && (h.Type.Filter != nil || r.index.Oversized(h)) {
+		for _, o := range slices.Backward(r.index.Observers(h.Slot)) {
+			r.bySlot[o.View.Conn.Slot].review(o.Seat)
+		}
+	}
+}

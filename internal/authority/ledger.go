@@ -1,0 +1,95 @@
+package authority
+
+import (
+	"github.com/earshot-net/earshot/internal/wire"
+)
+
+// maxInFlight bounds the ledger of a client that never acknowledges.
+const maxInFlight = 4096
+
+// ledger records what is on its way to one client. Lost datagrams are simply forgotten: the replicas in them keep
+// their base, and so are sent again with current values.
+type ledger struct {
+	frames       []sentFrame // oldest first
+	backlog      int         // bytes in frames
+	appliedFrame uint64      // tick
+
+	datagrams   []sentDatagram // oldest first
+	spare       [][]sentUpdate
+	lastSeq     uint64
+	lastTick    uint64 // of the last datagram sent
+	appliedTick uint64 // of the newest datagram acknowledged
+}
+
+type sentFrame struct {
+	tick uint64
+	size int
+}
+
+type sentDatagram struct {
+	seq, tick uint64
+	updates   []sentUpdate
+}
+
+type sentUpdate struct {
+	version uint64
+	seat    int32
+}
+
+func (l *ledger) sentFrame(tick uint64, size int) {
+	l.frames, l.backlog = append(l.frames, sentFrame{tick, size}), l.backlog+size
+}
+
+// ackFrame reports false unless tick is that of a frame in flight.
+func (l *ledger) ackFrame(tick uint64) bool {
+	n := 0
+	for ; n < len(l.frames) && l.frames[n].tick <= tick; n++ {
+		l.backlog -= l.frames[n].size
+		l.appliedFrame = l.frames[n].tick
+	}
+	l.frames = dropFront(l.frames, n)
+	return n > 0 && l.appliedFrame == tick
+}
+
+// openDatagram numbers a datagram. The result is valid until the next call.
+func (l *ledger) openDatagram(tick uint64) *sentDatagram {
+	if len(l.datagrams) == maxInFlight {
+		l.datagrams = l.datagrams[1:]
+	}
+	l.lastSeq, l.lastTick = l.lastSeq+1, tick
+	d := sentDatagram{seq: l.lastSeq, tick: tick}
+	if last := len(l.spare) - 1; last >= 0 {
+		d.updates, l.spare = l.spare[last], l.spare[:last]
+	}
+	l.datagrams = append(l.datagrams, d)
+	return &l.datagrams[len(l.datagrams)-1]
+}
+
+// ackDatagrams moves replicas' bases forward. It reports false for a datagram that was never sent.
+func (l *ledger) ackDatagrams(applied wire.Window, entries []entry) bool {
+	n := 0
+	for ; n < len(l.datagrams) && l.datagrams[n].seq <= applied.Newest; n++ {
+		d := &l.datagrams[n]
+		l.spare = append(l.spare, d.updates[:0])
+		if !applied.Has(d.seq) {
+			continue
+		}
+		l.appliedTick = d.tick
+		for _, u := range d.updates {
+			// A spawn or any other barrier since then has a later baseTick, so acks from before it count for nothing.
+			if e := &entries[u.seat]; d.tick > e.baseTick {
+				e.base, e.baseTick = max(e.base, u.version), d.tick
+			}
+		}
+	}
+	l.datagrams = dropFront(l.datagrams, n)
+	return applied.Newest <= l.lastSeq
+}
+
+// unanswered returns how many ticks the oldest datagram in flight has waited, unless so few are that loss explains it.
+func (l *ledger) unanswered(tick uint64) uint64 {
+	if len(l.datagrams) < 8 {
+		return 0
+	}
+	return tick - l.datagrams[0].tick
+}

@@ -1,0 +1,105 @@
+package authority
+
+import (
+	"fmt"
+	"slices"
+
+	"github.com/earshot-net/earshot/internal/interest"
+	"github.com/earshot-net/earshot/internal/state"
+	"github.com/earshot-net/earshot/internal/wire"
+	"github.com/earshot-net/earshot/internal/world"
+	"github.com/earshot-net/earshot/rpc"
+)
+
+// Peer is one client of a room. Before a Tick its link fills In and Path. After it, the link sends and resets Out, and
+// closes if End is set.
+type Peer struct {
+	Epoch uint64
+	In    wire.Inbox
+	Path  wire.Path
+	Out   wire.Batch
+	End   *wire.End
+
+	room         *Room
+	conn         *world.Conn
+	view         *interest.View
+	listedBehind bool
+
+	entries  []entry // by seat
+	departed map[world.ID]departure
+	retired  []retiredSeat // oldest first
+
+	frame  []byte // this tick's records
+	queue  []queuedCall
+	echoes []wire.Echo
+	drops  []rpc.Drop
+	ledger ledger
+	budget budget
+
+	received      wire.Window // the client's datagrams
+	reliableCalls uint64      // that the client has made
+	calls, excess allowance
+	methodRates   map[methodKey]allowance
+}
+
+// entry is what the server knows of one replica.
+type entry struct {
+	// base is the version that the client is sure to have before anything else that is sent: one that it has
+	// acknowledged, or the last barrier. It was sent in baseTick.
+	base, baseTick uint64
+	barrier        uint64 // the tick of the last one
+	sent, sentTick uint64 // the last version offered
+	lastReliable   uint64 // the number of the client's last reliable call on this actor
+	visible        state.Mask
+	slot           int32
+	interval       uint16 // least ticks between updates
+	standing       state.Standing
+	queued         bool // Peer.queue has a call for it
+}
+
+// outstanding reports whether the client has yet to acknowledge the replica's last barrier.
+// Until it does, a datagram could overtake that, so all else about the actor follows on the stream.
+func (p *Peer) outstanding(e *entry) bool { return e.barrier > p.ledger.appliedFrame }
+
+// finishTick closes the tick's frame, after the packer has run.
+func (p *Peer) finishTick() {
+	r := p.room
+	r.lateDrops, p.drops = append(r.lateDrops, p.drops...), slices.Delete(p.drops, 0, len(p.drops))
+	p.writeEchoes()
+	if backlog, limit := p.ledger.backlog+len(p.frame), r.config.Limits.Backlog; backlog > limit {
+		p.frame = nil
+		p.end(wire.End{Reason: wire.TooSlow, Detail: fmt.Sprintf("%d reliable bytes are unacknowledged, over Limits.MaxBacklog of %d", backlog, limit)})
+		return
+	}
+	p.budget.spend(len(p.frame), p.Out.Datagrams.Size())
+	p.closeFrame()
+	p.releaseSeats()
+}
+
+func (p *Peer) closeFrame() {
+	if len(p.frame) == 0 {
+		return
+	}
+	tick := p.room.World.Tick
+	var head [11]byte
+	header := wire.AppendUint(append(head[:0], wire.FrameTick), tick)
+	p.Out.Stream = append(append(wire.AppendUint(p.Out.Stream, len(header)+len(p.frame)), header...), p.frame...)
+	p.ledger.sentFrame(tick, len(p.frame))
+	p.frame = wire.Recycle(p.frame)
+}
+
+// end sends what has been written so far, and then the reason. Leave runs later, from the tick.
+func (p *Peer) end(end wire.End) {
+	if p.End != nil {
+		return
+	}
+	for _, call := range p.queue {
+		p.promote(call.seat)
+	}
+	p.writeEchoes()
+	p.closeFrame()
+	p.Out.Stream = wire.AppendMessage(p.Out.Stream, wire.FrameBye, &end)
+	p.End, p.conn.Closing = &end, true
+	p.room.lateDrops, p.drops = append(p.room.lateDrops, p.drops...), nil
+	p.view.Close()
+}

@@ -1,0 +1,145 @@
+package authority
+
+import (
+	"errors"
+
+	"github.com/earshot-net/earshot/internal/router"
+	"github.com/earshot-net/earshot/internal/wire"
+	"github.com/earshot-net/earshot/internal/world"
+	"github.com/earshot-net/earshot/rpc"
+)
+
+var (
+	errNoMethod = errors.New("the actor's type has no such method")
+	errForm     = errors.New("the call's reliability or reply does not match its method")
+)
+
+// receive checks a client's call and runs it. Its order is its own number if it is reliable, or else that of the last
+// reliable call before it.
+func (p *Peer) receive(call *wire.Call, order uint64, unreliable bool) {
+	if len(call.Args) > p.room.config.Limits.ClientCall {
+		p.tooLarge(call, len(call.Args))
+		return
+	}
+	site, e := p.locate(call)
+	if reason, err := p.check(call, site, e, order, unreliable); reason != 0 {
+		p.refuse(call, site, e, reason, err)
+		return
+	}
+	if !unreliable {
+		e.lastReliable = order
+	}
+	drop := p.room.router.Run(&router.Received{Site: site, Args: call.Args, ReplyID: call.ReplyID, Over: p.conn})
+	if drop != nil && call.ReplyID == 0 {
+		p.echo(call, site, router.FailureOf(drop))
+	}
+	p.punish(drop)
+}
+
+// locate finds out what it can about a call's actor and method. The entry is nil unless the client holds the actor.
+func (p *Peer) locate(call *wire.Call) (site router.Site, e *entry) {
+	r := p.room
+	site = router.Site{ID: world.ID(call.Target), Caller: p.conn}
+	if seat, held := p.view.SeatOf(site.ID); held {
+		e = &p.entries[seat]
+		site.Actor = r.tracker.records[e.slot].header
+	} else if site.Actor = r.World.Actor(site.ID); site.Actor == nil {
+		site.Type = p.departed[site.ID].typ
+	}
+	if site.Actor != nil {
+		site.Type = r.config.Schema.TypeOf(site.Actor)
+	}
+	if site.Type != nil {
+		site.Method = site.Type.Method(call.Method)
+	}
+	return site, e
+}
+
+// check returns the first reason why a call must not run.
+func (p *Peer) check(call *wire.Call, site router.Site, e *entry, order uint64, unreliable bool) (rpc.Reason, error) {
+	h, m := site.Actor, site.Method
+	switch {
+	case p.End != nil:
+		return rpc.ConnectionClosed, nil
+	case !p.withinRate():
+		return rpc.RateLimited, nil
+	case site.Type == nil:
+		return rpc.UnknownActor, nil
+	case h == nil:
+		return rpc.ActorDestroyed, nil
+	case e == nil && p.departed[site.ID].typ == nil:
+		return rpc.NotRelevant, nil
+	case m == nil:
+		return rpc.Malformed, errNoMethod
+	case m.Kind != rpc.Server && m.Kind != rpc.Remote:
+		return rpc.WrongDirection, nil
+	case m.Unreliable != unreliable || m.Replies != (call.ReplyID != 0):
+		return rpc.Malformed, errForm
+	}
+	switch target, reason := router.Route(rpc.OnClient, p.room.router.Owner(h, p.conn), m); {
+	case target != rpc.ToServer:
+		return reason, nil
+	case e == nil || h.Conn != p.conn && !p.view.Allows(h):
+		return rpc.NotRelevant, nil
+	case unreliable && e.lastReliable > order:
+		return rpc.Stale, nil
+	case m.Interval > 0 && !p.withinMethodRate(h.ID, m):
+		return rpc.RateLimited, nil
+	}
+	return 0, nil
+}
+
+func (p *Peer) tooLarge(call *wire.Call, size int) {
+	site, e := p.locate(call)
+	err := router.TooLarge(size, p.room.config.Limits.ClientCall)
+	p.refuse(call, site, e, rpc.TooLarge, err)
+	p.end(wire.End{Reason: wire.CallTooLarge, Detail: err.Error()})
+}
+
+// refuse records a drop, and tells the client no more of it than it already knows of the actor.
+func (p *Peer) refuse(call *wire.Call, site router.Site, e *entry, reason rpc.Reason, err error) {
+	drop := p.room.router.Describe(site, reason, err)
+	aboutActor := reason != rpc.RateLimited && reason != rpc.TooLarge
+	switch left := p.departed[site.ID]; {
+	case e == nil && left.typ == nil:
+		if site.Type = nil; aboutActor {
+			reason = rpc.UnknownActor
+		}
+	case e == nil && aboutActor:
+		reason = router.DepartedReason(left.reason)
+	case reason == rpc.NoOwningConnection:
+		reason = rpc.NotOwner
+	}
+	if failure := (wire.Failure{Reason: uint8(reason)}); call.ReplyID != 0 {
+		p.room.Answer(p.conn, wire.Reply{ID: call.ReplyID, Failure: failure}, nil)
+	} else {
+		p.echo(call, site, failure)
+	}
+	p.room.router.Record(drop)
+}
+
+// maxEchoes bounds the kinds of drop that one client is told of in a tick.
+const maxEchoes = 64
+
+func (p *Peer) echo(call *wire.Call, site router.Site, failure wire.Failure) {
+	echo := wire.Echo{Actor: call.Target, Method: call.Method, Failure: failure}
+	if site.Type != nil {
+		echo.Type = site.Type.Index + 1
+	}
+	for i := range p.echoes {
+		if echo.Count = p.echoes[i].Count; echo == p.echoes[i] {
+			p.echoes[i].Count++
+			return
+		}
+	}
+	if echo.Count = 1; len(p.echoes) < maxEchoes && p.End == nil {
+		p.echoes = append(p.echoes, echo)
+	}
+}
+
+func (p *Peer) writeEchoes() {
+	for i := range p.echoes {
+		p.frame = p.echoes[i].Append(append(p.frame, wire.RecordEcho))
+	}
+	p.echoes = p.echoes[:0]
+}

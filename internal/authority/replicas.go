@@ -1,0 +1,218 @@
+package authority
+
+import (
+	"cmp"
+	"math"
+	"slices"
+
+	"github.com/earshot-net/earshot/internal/catalog"
+	"github.com/earshot-net/earshot/internal/state"
+	"github.com/earshot-net/earshot/internal/wire"
+	"github.com/earshot-net/earshot/internal/world"
+)
+
+// updateView despawns what has left the view, and spawns as much of what has entered as the link has room for.
+func (p *Peer) updateView() {
+	v := p.view
+	v.Update()
+	for _, seat := range v.Leaving {
+		p.despawn(seat, world.NotRelevant)
+	}
+	for _, seat := range v.Rechecked {
+		if h := p.actorIn(seat); p.standingTo(h) != p.entries[seat].standing {
+			p.room.sync(h) // it may be dormant
+			if _, held := v.SeatOf(h.ID); held {
+				p.review(seat)
+			}
+		}
+	}
+	if len(v.Entering) == 0 || p.backlogged() {
+		return
+	}
+
+	// In spawn order if all are likely to fit, or else the most important first.
+	const typicalSpawn = 32
+	room := p.budget.forSpawns()
+	slices.SortFunc(v.Entering, func(a, b *world.Header) int { return cmp.Compare(a.ID, b.ID) })
+	if len(v.Entering)*typicalSpawn > room {
+		p.room.packer.sortByImportance(v)
+	}
+	admitted, start := 0, len(p.frame)
+	for ; admitted < len(v.Entering) && len(p.frame)-start < room && !p.backlogged(); admitted++ {
+		h := v.Entering[admitted]
+		if p.room.tracker.records[h.Slot].dormant {
+			p.showIfRelevant(h)
+		} else {
+			p.spawn(h)
+		}
+	}
+	v.Entering = slices.Delete(v.Entering, 0, admitted)
+}
+
+func (p *Peer) actorIn(seat int32) *world.Header {
+	return p.room.tracker.records[p.entries[seat].slot].header
+}
+
+// showIfRelevant returns an actor's seat, after spawning it if the client lacks it and should have it.
+func (p *Peer) showIfRelevant(h *world.Header) (seat int32, held bool) {
+	if p.End != nil {
+		return 0, false
+	}
+	if seat, held := p.view.SeatOf(h.ID); held {
+		return seat, p.review(seat)
+	}
+	if !p.view.Decide(h).Relevant {
+		return 0, false
+	}
+	if p.room.sync(h); p.room.index.Oversized(h) {
+		return 0, false
+	}
+	return p.spawn(h), true
+}
+
+func (p *Peer) standingTo(h *world.Header) state.Standing {
+	var s state.Standing
+	if h.Conn == p.conn {
+		s |= state.Owns
+	}
+	if p.conn.Pawn == h {
+		s |= state.Possesses
+	}
+	if p.conn.Team != 0 && p.room.tracker.records[h.Slot].Layout.Team != 0 && h.Team() == p.conn.Team {
+		s |= state.Teammate
+	}
+	return s
+}
+
+// spawn gives the client an actor whose record is up to date.
+func (p *Peer) spawn(h *world.Header) int32 {
+	r := p.room
+	t, seat, standing := r.config.Schema.TypeOf(h), p.view.Admit(h), p.standingTo(h)
+	if int(seat) == len(p.entries) {
+		p.entries = append(p.entries, entry{})
+	}
+	ticks := math.Round(float64(t.Interval) / float64(r.interval))
+	// Initial fields stay visible until the packer has seen the entry, so writes later in this tick still count.
+	p.entries[seat] = entry{slot: h.Slot, standing: standing, visible: t.Layout.Visible[standing], interval: uint16(min(ticks, math.MaxUint16))}
+	p.view.Pending.Set(seat)
+
+	p.frame = wire.AppendUint(wire.AppendUint(wire.AppendUint(append(p.frame, wire.RecordSpawn), seat), uint64(h.ID)), t.Index)
+	p.frame = wire.AppendBlob(append(p.frame, byte(standing)), h.Ties().Key)
+	p.writeFresh(seat, p.entries[seat].visible)
+	return seat
+}
+
+// review makes sure that the client may still hear of a replica, and knows where it stands. If it may not, the replica
+// is despawned. A change of standing sends the actor's record, which must be up to date.
+func (p *Peer) review(seat int32) (held bool) {
+	e, h := &p.entries[seat], p.actorIn(seat)
+	if !p.view.Allows(h) {
+		p.despawn(seat, world.NotRelevant)
+		return false
+	}
+	standing := p.standingTo(h)
+	if standing == e.standing {
+		return true
+	}
+	layout := p.room.tracker.records[e.slot].Layout
+	gained := layout.Visible[standing] &^ layout.Visible[e.standing]
+	e.standing, e.visible = standing, e.visible&layout.Visible[standing]|gained
+	p.promote(seat)
+	p.frame = append(wire.AppendUint(append(p.frame, wire.RecordStanding), seat), byte(standing))
+	p.writeFresh(seat, gained)
+	return true
+}
+
+// writeFresh ends a record with all that the client lacks, as a barrier.
+func (p *Peer) writeFresh(seat int32, fresh state.Mask) {
+	e, enc := &p.entries[seat], p.room.encoder
+	update := enc.encode(e, fresh)
+	p.frame = enc.appendTo(p.frame, update)
+	p.settle(e, update.version)
+}
+
+// barrier brings a replica up to its record on the stream, ahead of a reliable event.
+func (p *Peer) barrier(enc *encoder, seat int32) {
+	e := &p.entries[seat]
+	p.promote(seat)
+	version := enc.tracker.records[e.slot].Version
+	if e.base != version {
+		if update := enc.encode(e, 0); update.fields != 0 {
+			p.writeUpdate(enc, seat, update)
+		}
+	}
+	p.settle(e, version)
+}
+
+func (p *Peer) settle(e *entry, version uint64) {
+	tick := p.room.World.Tick
+	e.base, e.sent = version, version
+	e.baseTick, e.barrier, e.sentTick = tick, tick, tick
+}
+
+func (p *Peer) writeUpdate(enc *encoder, seat int32, update *encoding) {
+	p.frame = enc.appendTo(wire.AppendUint(append(p.frame, wire.RecordUpdate), seat), update)
+}
+
+func (p *Peer) writeCall(seat int32, body []byte) {
+	p.frame = append(wire.AppendUint(append(p.frame, wire.RecordCall), seat), body...)
+}
+
+// promote moves a replica's queued unreliable calls to the stream, so that the event after them cannot make them stale.
+func (p *Peer) promote(seat int32) {
+	if !p.entries[seat].queued {
+		return
+	}
+	p.entries[seat].queued = false
+	for i := range p.queue {
+		if call := &p.queue[i]; call.seat == seat && call.end != 0 {
+			p.writeCall(seat, p.room.callBodies[call.start:call.end])
+			call.end = 0
+		}
+	}
+}
+
+// departure is what a client was told of an actor that it no longer holds. It explains calls that were on their way.
+type departure struct {
+	typ    *catalog.Type
+	reason world.Reason
+	tick   uint64
+}
+
+type retiredSeat struct {
+	seat int32
+	id   world.ID
+	tick uint64
+}
+
+func (p *Peer) despawn(seat int32, reason world.Reason) {
+	r, h := p.room, p.actorIn(seat)
+	p.promote(seat)
+	p.frame = append(wire.AppendUint(append(p.frame, wire.RecordDespawn), seat), byte(reason))
+	p.view.Evict(seat)
+	p.departed[h.ID] = departure{r.config.Schema.TypeOf(h), reason, r.World.Tick}
+	p.retired = append(p.retired, retiredSeat{seat, h.ID, r.World.Tick})
+}
+
+// releaseSeats frees the seats whose despawn is acknowledged, and so old that no datagram should still mention them.
+func (p *Peer) releaseSeats() {
+	r, n := p.room, 0
+	for ; n < len(p.retired); n++ {
+		s := p.retired[n]
+		if s.tick > p.ledger.appliedFrame || r.World.Tick-s.tick < uint64(r.config.TickRate) {
+			break
+		}
+		if p.view.Release(s.seat); p.departed[s.id].tick == s.tick {
+			delete(p.departed, s.id)
+		}
+	}
+	p.retired = dropFront(p.retired, n)
+}
+
+// dropFront removes a queue's first n items in constant amortised time, and without allocating in a steady state.
+func dropFront[T any](queue []T, n int) []T {
+	if rest := len(queue) - n; rest <= 16*n {
+		return slices.Delete(queue, 0, n)
+	}
+	return queue[n:]
+}

@@ -1,0 +1,149 @@
+// Package replica is a client's side of a room. It has no sockets, goroutines or clock: Update reads an inbox, and
+// what there is to send goes to a Sender.
+package replica
+
+import (
+	"fmt"
+	"time"
+
+	"github.com/earshot-net/earshot/internal/catalog"
+	"github.com/earshot-net/earshot/internal/router"
+	"github.com/earshot-net/earshot/internal/state"
+	"github.com/earshot-net/earshot/internal/wire"
+	"github.com/earshot-net/earshot/internal/world"
+	"github.com/earshot-net/earshot/rpc"
+)
+
+// Sender takes a client's output at once, without blocking or keeping it.
+type Sender interface {
+	Send(*wire.Batch)
+	// Queued returns the stream bytes that it has not yet got rid of.
+	Queued() int
+}
+
+// Config sets up a Client.
+type Config struct {
+	Schema  *catalog.Schema
+	Welcome wire.Welcome
+	Sender  Sender
+	Drops   *rpc.Log
+	// Backlog bounds both one frame from the server and the calls that wait to leave.
+	Backlog      int
+	ReplyTimeout time.Duration
+}
+
+// Client holds the replicas of one connection.
+type Client struct {
+	World *world.World
+	// End is set once the connection has ended.
+	End *wire.End
+
+	config Config
+	router *router.Router
+	clock  clock
+	seats  []*replica
+	rows   []*catalog.Rows // by type; nil until one is spawned
+	batch  batch
+
+	seen, applied wire.Window // the server's datagrams
+	datagramTick  uint64      // of the newest one
+	frameTick     uint64
+	owed          struct{ frame, datagram bool } // acknowledgements
+
+	reliableCalls, lastSeq uint64
+	out                    wire.Batch
+	scratch                []byte
+
+	datagrams []datagram
+	update    state.Update
+	value     state.Value
+}
+
+// New returns a client that has been welcomed at the given time.
+func New(config Config, now time.Time) *Client {
+	w, welcome := config.Schema.NewWorld(), config.Welcome
+	c := &Client{World: w, config: config, rows: make([]*catalog.Rows, len(config.Schema.Types))}
+	c.value.Coder = wire.NewCoder()
+	w.Self = w.AddConn(world.ConnID(welcome.Conn))
+	w.Tick, w.Now = welcome.Tick, wire.TimeOf(welcome.Tick, welcome.TickRate)
+	c.clock = clock{origin: now, offset: w.Now}
+	c.router = router.New(w, rpc.OnClient, config.Schema, c, config.Drops)
+	c.router.Room = welcome.Room
+	c.router.Limits = router.Limits{ClientCall: welcome.MaxCall, Nesting: welcome.MaxNesting, ReplyTimeout: config.ReplyTimeout}
+	return c
+}
+
+// Update applies what has arrived, with its hooks and handlers, and then runs timers and each actor's Tick.
+func (c *Client) Update(in *wire.Inbox, now time.Time, rtt time.Duration) {
+	w := c.World
+	before, newest := w.Now, max(c.datagramTick, c.frameTick)
+	w.Now = max(w.Now, c.clock.at(now))
+	c.receive(in)
+	if c.End != nil {
+		return
+	}
+	if tick := max(c.datagramTick, c.frameTick); tick > newest {
+		c.clock.observe(wire.TimeOf(tick, c.config.Welcome.TickRate)+rtt/2, in.At)
+	}
+	c.router.Expire()
+	w.Advance(w.Now - before)
+	c.acknowledge()
+}
+
+// receive applies frames and datagrams in the order of their ticks, with a tick's frame first.
+func (c *Client) receive(in *wire.Inbox) {
+	datagrams := c.sortDatagrams(&in.Datagrams)
+	applyBefore := func(tick uint64) {
+		for ; len(datagrams) > 0 && datagrams[0].Tick < tick && c.End == nil; datagrams = datagrams[1:] {
+			c.applyDatagram(&datagrams[0])
+		}
+	}
+	const ever = 1<<64 - 1
+	for c.End == nil {
+		f, ok := in.Next(c.config.Backlog + wire.CallOverhead)
+		if !ok {
+			break
+		}
+		switch r := wire.NewReader(f.Body); {
+		case f.Oversize > 0:
+			c.violated(fmt.Sprintf("a frame of %d bytes is over this client's MaxBacklog of %d: set it to the server's", f.Oversize, c.config.Backlog))
+		case f.Kind == wire.FrameTick:
+			tick := r.Uint()
+			applyBefore(tick)
+			c.applyFrame(tick, &r)
+		case f.Kind == wire.FrameBye:
+			applyBefore(ever)
+			c.flush()
+			c.Stop(wire.ReadBye(f.Body))
+		default:
+			c.violated(fmt.Sprintf("bad frame of kind %d", f.Kind))
+		}
+	}
+	applyBefore(ever)
+	c.flush()
+	in.Discard()
+	in.Datagrams.Reset()
+	if in.End != nil {
+		c.Stop(*in.End)
+	}
+}
+
+// Stop ends the connection, and tells the server why. It runs no game code, so a handler may call it.
+func (c *Client) Stop(end wire.End) {
+	if c.End != nil {
+		return
+	}
+	c.End, c.World.Self.Closing = &end, true
+	if !end.Remote {
+		c.out.Stream = wire.AppendMessage(c.out.Stream, wire.FrameBye, &end)
+		c.send()
+	}
+}
+
+func (c *Client) violated(detail string) { c.Stop(wire.Violation(detail)) }
+
+// Close empties the world of a client that has stopped.
+func (c *Client) Close() {
+	c.router.Abandon(nil)
+	c.World.Close()
+}

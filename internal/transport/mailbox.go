@@ -1,0 +1,81 @@
+package transport
+
+import (
+	"sync"
+	"time"
+
+	"github.com/earshot-net/earshot/internal/wire"
+)
+
+// These bound the datagrams that wait for a reader. Later ones are lost.
+const (
+	mailboxDatagramBytes = 256 << 10
+	mailboxDatagrams     = 4096
+)
+
+// Mailbox passes bytes from any goroutine to one reader.
+type Mailbox struct {
+	ready chan struct{}
+
+	mu      sync.Mutex
+	waiting wire.Batch
+	at      time.Time
+	end     *wire.End
+}
+
+// NewMailbox returns an empty Mailbox.
+func NewMailbox() *Mailbox { return &Mailbox{ready: make(chan struct{}, 1)} }
+
+// Signal wakes whoever waits on a channel with room for one value, without blocking.
+func Signal(c chan<- struct{}) {
+	select {
+	case c <- struct{}{}:
+	default:
+	}
+}
+
+// Put adds a copy of the batch.
+func (m *Mailbox) Put(b *wire.Batch, at time.Time) {
+	m.mu.Lock()
+	if w := &m.waiting; m.end == nil {
+		w.Stream, m.at = append(w.Stream, b.Stream...), at
+		for datagram := range b.Datagrams.All {
+			if w.Datagrams.Size() < mailboxDatagramBytes && w.Datagrams.Len() < mailboxDatagrams {
+				w.Datagrams.Add(datagram)
+			}
+		}
+	}
+	m.mu.Unlock()
+	Signal(m.ready)
+}
+
+// End says that nothing more will come. The first reason counts.
+func (m *Mailbox) End(end wire.End) {
+	m.mu.Lock()
+	if m.end == nil {
+		m.end = &end
+	}
+	m.mu.Unlock()
+	Signal(m.ready)
+}
+
+// Queued returns the stream bytes that wait for the reader.
+func (m *Mailbox) Queued() int {
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	return len(m.waiting.Stream)
+}
+
+// Ready yields a value when there may be something to receive.
+func (m *Mailbox) Ready() <-chan struct{} { return m.ready }
+
+// Receive moves the contents to in.
+func (m *Mailbox) Receive(in *wire.Inbox) {
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	in.Stream, in.At, in.End = append(in.Stream, m.waiting.Stream...), m.at, m.end
+	for datagram := range m.waiting.Datagrams.All {
+		in.Datagrams.Add(datagram)
+	}
+	m.waiting.Reset()
+}

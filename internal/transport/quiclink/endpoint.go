@@ -1,0 +1,129 @@
+package quiclink
+
+import (
+	"context"
+	"crypto/tls"
+	"errors"
+	"fmt"
+	"net"
+	"os"
+	"time"
+
+	"github.com/quic-go/quic-go"
+	"golang.org/x/sync/errgroup"
+
+	"github.com/earshot-net/earshot/internal/transport"
+	"github.com/earshot-net/earshot/internal/wire"
+)
+
+// protocol is the ALPN name. Versions are compared inside, where a mismatch can be explained.
+const protocol = "earshot"
+
+func config(t transport.Timeouts) *quic.Config {
+	return &quic.Config{
+		HandshakeIdleTimeout:       t.Handshake / 2, // quic-go allows the whole handshake twice this
+		MaxIdleTimeout:             t.Idle,
+		KeepAlivePeriod:            t.Idle / 4,
+		EnableDatagrams:            true,
+		MaxIncomingStreams:         -1,
+		MaxIncomingUniStreams:      -1,
+		MaxStreamReceiveWindow:     4 << 20,
+		MaxConnectionReceiveWindow: 4 << 20,
+	}
+}
+
+func withProtocol(c *tls.Config) *tls.Config {
+	c = c.Clone()
+	c.NextProtos = []string{protocol}
+	return c
+}
+
+// newTransport silences quic-go's warning about socket buffers, which most machines would print on a first run.
+// The environment is its only switch. A value that is already there stands.
+func newTransport(socket net.PacketConn) *quic.Transport {
+	const quiet = "QUIC_GO_DISABLE_RECEIVE_BUFFER_WARNING"
+	if _, set := os.LookupEnv(quiet); !set {
+		_ = os.Setenv(quiet, "true") // the name is valid
+	}
+	return &quic.Transport{Conn: socket}
+}
+
+// Listener accepts links.
+type Listener struct {
+	transport *quic.Transport
+	listener  *quic.Listener
+	timeouts  transport.Timeouts
+}
+
+// Listen takes over a socket.
+func Listen(socket net.PacketConn, tlsConfig *tls.Config, timeouts transport.Timeouts) (*Listener, error) {
+	c := config(timeouts)
+	c.MaxIncomingStreams = 1
+	c.MaxStreamReceiveWindow, c.MaxConnectionReceiveWindow = inboxLimit, inboxLimit
+	t := newTransport(socket)
+	listener, err := t.Listen(withProtocol(tlsConfig), c)
+	if err != nil {
+		return nil, errors.Join(err, socket.Close())
+	}
+	return &Listener{t, listener, timeouts}, nil
+}
+
+// Serve passes each new link to accept, until ctx ends or the socket fails.
+func (l *Listener) Serve(ctx context.Context, accept func(transport.Link)) error {
+	// quic-go refuses connections once 32 wait for Accept, so the loop only hands them off.
+	var handshakes errgroup.Group
+	for {
+		conn, err := l.listener.Accept(ctx)
+		if err != nil {
+			return errors.Join(err, handshakes.Wait())
+		}
+		handshakes.Go(func() error {
+			if link := l.open(ctx, conn); link != nil {
+				accept(link)
+			}
+			return nil
+		})
+	}
+}
+
+func (l *Listener) open(serving context.Context, conn *quic.Conn) transport.Link {
+	ctx, cancel := context.WithTimeout(serving, l.timeouts.Handshake)
+	defer cancel()
+	stream, err := conn.AcceptStream(ctx)
+	switch {
+	case serving.Err() != nil:
+		closeWith(conn, wire.End{Reason: wire.ServerClosed})
+	case err != nil:
+		closeWith(conn, wire.End{Reason: wire.HandshakeTimeout, Detail: "the client opened no stream"})
+	case !conn.ConnectionState().SupportsDatagrams.Remote:
+		closeWith(conn, wire.Violation("the client does not take QUIC datagrams"))
+	default:
+		return start(conn, stream, func() {})
+	}
+	return nil
+}
+
+// Close ends every connection at once, and closes the socket.
+func (l *Listener) Close() error { return errors.Join(l.transport.Close(), l.transport.Conn.Close()) }
+
+// Dial connects from a socket, which it takes over.
+func Dial(ctx context.Context, socket net.PacketConn, server net.Addr, tlsConfig *tls.Config, timeouts transport.Timeouts) (transport.Link, error) {
+	t := newTransport(socket)
+	release := func() { _, _ = t.Close(), socket.Close() } // there is nothing left to lose
+	started := time.Now()
+	conn, err := t.Dial(ctx, server, withProtocol(tlsConfig), config(timeouts))
+	if err != nil {
+		release()
+		if _, silent := errors.AsType[*quic.IdleTimeoutError](err); silent {
+			err = fmt.Errorf("no answer in %v: check that the server is running and that its UDP port is open: %w", time.Since(started).Round(time.Second), err)
+		}
+		return nil, err
+	}
+	stream, err := conn.OpenStream()
+	if err != nil {
+		closeWith(conn, wire.Violation(err.Error()))
+		release()
+		return nil, err
+	}
+	return start(conn, stream, release), nil
+}

@@ -1,0 +1,70 @@
+package wire
+
+// Window is a set of recent sequence numbers, which count from 1.
+type Window struct {
+	Newest uint64
+	// Missing has bit i set if Newest-1-i is not in the set.
+	Missing uint64
+}
+
+// Has reports whether seq is known to be in the set.
+func (w Window) Has(seq uint64) bool {
+	behind := w.Newest - seq
+	return seq <= w.Newest && (behind == 0 || behind <= 64 && w.Missing>>(behind-1)&1 == 0)
+}
+
+// Add adds seq. It reports false if seq was there, or is too old to tell.
+func (w *Window) Add(seq uint64) bool {
+	if seq > w.Newest {
+		ahead := seq - w.Newest
+		w.Newest, w.Missing = seq, w.Missing<<ahead|(1<<(ahead-1)-1)
+		return true
+	}
+	if behind := w.Newest - seq; behind > 64 || w.Has(seq) {
+		return false
+	}
+	w.Missing &^= 1 << (w.Newest - seq - 1)
+	return true
+}
+
+// Down is the header of a server's datagram. That many Calls follow, and then actors' updates as bits.
+type Down struct {
+	Epoch, Seq, Tick uint64
+	// Age is that of the updates which do not give their own.
+	Age   uint8
+	Calls int
+}
+
+// MaxDownHeader is the most bytes that a Down takes.
+const MaxDownHeader = 33
+
+// Append encodes d.
+func (d *Down) Append(b []byte) []byte {
+	b = AppendUint(AppendUint(AppendUint(b, d.Epoch), d.Seq), d.Tick)
+	return AppendUint(append(b, d.Age), d.Calls)
+}
+
+// Read decodes d.
+func (d *Down) Read(r *Reader) {
+	*d = Down{Epoch: r.Uint(), Seq: r.Uint(), Tick: r.Uint(), Age: r.Byte(), Calls: r.Index()}
+}
+
+// Up is the header of a client's datagram. Calls follow, each after the count of reliable calls made before it.
+type Up struct {
+	Epoch, Seq uint64
+	// Applied acknowledges the server's datagrams.
+	Applied Window
+}
+
+// MaxUpHeader is the most bytes that an Up takes.
+const MaxUpHeader = 40
+
+// Append encodes u.
+func (u *Up) Append(b []byte) []byte {
+	return AppendUint(AppendUint(AppendUint(AppendUint(b, u.Epoch), u.Seq), u.Applied.Newest), u.Applied.Missing)
+}
+
+// Read decodes u.
+func (u *Up) Read(r *Reader) {
+	*u = Up{Epoch: r.Uint(), Seq: r.Uint(), Applied: Window{r.Uint(), r.Uint()}}
+}

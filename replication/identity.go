@@ -1,0 +1,88 @@
+package replication
+
+import (
+	"crypto/ecdsa"
+	"crypto/elliptic"
+	"crypto/rand"
+	"crypto/sha256"
+	"crypto/tls"
+	"crypto/x509"
+	"encoding/base64"
+	"errors"
+	"fmt"
+	"net"
+	"net/url"
+	"strings"
+	"time"
+)
+
+const scheme = "earshot"
+
+// address is a server's URL: earshot://FINGERPRINT@HOST:PORT/ROOM, where the fingerprint and the room may be left out.
+// None of its punctuation means anything to a shell.
+type address struct{ fingerprint, hostPort, room string }
+
+func (a address) String() string {
+	u := url.URL{Scheme: scheme, Host: a.hostPort}
+	if a.fingerprint != "" {
+		u.User = url.User(a.fingerprint)
+	}
+	if a.room != "" {
+		u.Path = "/" + a.room
+	}
+	return u.String()
+}
+
+func parseAddress(raw string) (address, error) {
+	u, err := url.Parse(strings.TrimSpace(raw))
+	if err != nil || u.Scheme != scheme || u.Port() == "" || u.RawQuery != "" || u.Fragment != "" {
+		return address{}, fmt.Errorf("%q is not a server's URL: use what Server.URL returns, of the form earshot://FINGERPRINT@HOST:PORT", raw)
+	}
+	a := address{fingerprint: u.User.String(), hostPort: u.Host, room: strings.TrimPrefix(u.Path, "/")}
+	if sum, err := base64.RawURLEncoding.DecodeString(a.fingerprint); u.User != nil && (err != nil || len(sum) != sha256.Size) {
+		return address{}, fmt.Errorf("the fingerprint in %q is damaged: copy the whole of the server's URL", raw)
+	}
+	return a, nil
+}
+
+func fingerprintOf(cert *x509.Certificate) string {
+	sum := sha256.Sum256(cert.RawSubjectPublicKeyInfo)
+	return base64.RawURLEncoding.EncodeToString(sum[:])
+}
+
+// selfSigned makes a key, and a certificate that only carries it.
+func selfSigned() (config *tls.Config, fingerprint string, err error) {
+	key, err := ecdsa.GenerateKey(elliptic.P256(), rand.Reader)
+	if err != nil {
+		return nil, "", err
+	}
+	template := &x509.Certificate{NotBefore: time.Now(), NotAfter: time.Now().AddDate(10, 0, 0)}
+	der, err := x509.CreateCertificate(rand.Reader, template, template, key.Public(), key)
+	if err != nil {
+		return nil, "", err
+	}
+	cert, err := x509.ParseCertificate(der)
+	if err != nil {
+		return nil, "", err
+	}
+	return &tls.Config{Certificates: []tls.Certificate{{Certificate: [][]byte{der}, PrivateKey: key}}}, fingerprintOf(cert), nil
+}
+
+var errWrongKey = errors.New("the server's key does not match the URL's fingerprint: a server makes a new key each time it starts, so get its current URL")
+
+// clientTLS verifies the server by its fingerprint if there is one, and else by the roots.
+func (a address) clientTLS(roots *x509.CertPool) *tls.Config {
+	host, _, _ := net.SplitHostPort(a.hostPort) // parseAddress saw a port
+	config := &tls.Config{ServerName: host, RootCAs: roots}
+	if a.fingerprint != "" {
+		// This replaces the check of the chain. TLS still makes the server prove that it holds the key.
+		config.InsecureSkipVerify = true
+		config.VerifyConnection = func(state tls.ConnectionState) error {
+			if fingerprintOf(state.PeerCertificates[0]) != a.fingerprint {
+				return errWrongKey
+			}
+			return nil
+		}
+	}
+	return config
+}

@@ -1,0 +1,231 @@
+// Package nettest runs a game's server and clients in one test, in virtual time, over links as bad as the test likes.
+//
+// Nothing happens between steps and there are no other goroutines, so a test reads and writes any world directly, and
+// the same seed gives the same run. Slow work from actor.Go is done on the test's goroutine at the start of the next step.
+//
+// [Degrade] puts the same conditions on a live connection.
+package nettest
+
+import (
+	"cmp"
+	"context"
+	"log/slog"
+	"math/rand/v2"
+	"strings"
+	"time"
+
+	"github.com/earshot-net/earshot/actor"
+	"github.com/earshot-net/earshot/internal/harness"
+	"github.com/earshot-net/earshot/internal/transport"
+	"github.com/earshot-net/earshot/replication"
+	"github.com/earshot-net/earshot/replication/schema"
+)
+
+// T is the part of testing.TB that a Net uses.
+type T interface {
+	Helper()
+	Cleanup(func())
+	Logf(format string, args ...any)
+	Fatalf(format string, args ...any)
+}
+
+// Options may be nil, and a zero field means its default.
+type Options struct {
+	// Seed decides every chance on every link.
+	Seed uint64
+	// Limits are the server's and each client's.
+	Limits replication.Limits
+	Room   replication.RoomOptions
+	// Logger is the server's and each client's. The default writes to the test's log.
+	Logger *slog.Logger
+}
+
+// Net is a server with one room, and its clients. It is closed when the test ends.
+type Net struct {
+	Server *replication.Server
+	Room   *replication.Room
+
+	t           T
+	schema      *schema.Schema
+	options     Options
+	world       *actor.World
+	clock       clock
+	interval    time.Duration
+	idleTimeout time.Duration
+	random      *rand.Rand
+	accept      func(transport.Link)
+	clients     []*Client
+	stepping    bool
+}
+
+// New starts a room with the given rules, which may be nil, and runs its first tick.
+func New(t T, s *schema.Schema, rules replication.Rules, options *Options) *Net {
+	t.Helper()
+	n := &Net{t: t, schema: s, options: *cmp.Or(options, &Options{})}
+	n.options.Logger = cmp.Or(n.options.Logger, slog.New(slog.NewTextHandler(testLog{t}, &slog.HandlerOptions{ReplaceAttr: withoutTime})))
+	n.random = rand.New(rand.NewPCG(n.options.Seed, 0))
+	n.clock = clock{now: time.Unix(0, 0), step: n.step, closed: make(chan struct{})}
+	close(n.clock.closed)
+	n.idleTimeout = cmp.Or(n.options.Limits.IdleTimeout, 10*time.Second)
+
+	serverOptions := &replication.ServerOptions{Limits: n.options.Limits, Logger: n.options.Logger}
+	*harness.Of(serverOptions) = harness.Replacements{Runner: &n.clock, Network: network{net: n}}
+	var err error
+	if n.Server, err = replication.Listen("nettest:1", s, serverOptions); err == nil {
+		n.Room, err = n.Server.NewRoom("test", rules, &n.options.Room)
+	}
+	if err != nil {
+		t.Fatalf("nettest: %v", err)
+	}
+	t.Cleanup(n.close)
+	n.interval = time.Second / time.Duration(cmp.Or(n.options.Room.TickRate, 30))
+	n.Room.Post(func(w *actor.World) { n.world = w })
+	n.step()
+	return n
+}
+
+// close runs the hooks of a shutdown, and fails the test if the room has panicked.
+func (n *Net) close() {
+	if n.stepping { // the test failed inside a step
+		return
+	}
+	_ = n.Server.Close() // there is no socket to fail
+	if err := n.Room.Wait(); err != nil {
+		n.t.Fatalf("nettest: the room failed: %v", err)
+	}
+	for _, c := range n.clients {
+		c.Close()
+	}
+	n.step()
+}
+
+// World returns the server's world. What the test does to it counts as done at the start of the next tick.
+func (n *Net) World() *actor.World { return n.world }
+
+// Step runs that many ticks. In each, the server ticks and then every client that is not paused updates. On a perfect
+// link, clients therefore see a tick in the same step, and their calls run in the next.
+func (n *Net) Step(ticks int) {
+	for range ticks {
+		n.step()
+	}
+}
+
+func (n *Net) step() {
+	if n.stepping {
+		panic("nettest: a step inside a step: call Step, Run, Until, Join and Host only from the test itself")
+	}
+	n.stepping = true
+	n.clock.advance(n.interval)
+	for _, c := range n.clients {
+		if !c.Paused {
+			c.err = c.Update()
+		}
+	}
+	n.stepping = false
+}
+
+// Run steps for at least that long.
+func (n *Net) Run(d time.Duration) { n.Step(int((d + n.interval - time.Microsecond) / n.interval)) }
+
+// Until steps until done reports true, and fails the test if that takes over a minute of virtual time.
+func (n *Net) Until(done func() bool) {
+	n.t.Helper()
+	for start := n.clock.now; !done(); n.step() {
+		if n.clock.now.Sub(start) > time.Minute {
+			n.t.Fatalf("nettest: still waiting after a minute of virtual time")
+		}
+	}
+}
+
+// Client is a client of a Net, which updates it in each step.
+type Client struct {
+	*replication.Client
+	// Conn is this client's connection in the server's world.
+	Conn *actor.Conn
+	// Paused stops its updates, as a long frame or a loading screen does.
+	Paused bool
+
+	cable *cable // nil for a host
+	net   *Net
+	err   error
+}
+
+// Join connects a client, and steps until the room's Join has run. The client has not yet updated then, so listeners
+// that are added next miss nothing.
+func (n *Net) Join(l Link) *Client {
+	n.t.Helper()
+	cable := n.newCable(l)
+	return n.join(cable, func(options *replication.ClientOptions) (*replication.Client, error) {
+		harness.Of(options).Network = network{n, cable}
+		return replication.Dial(context.Background(), n.Room.URL(), n.schema, options)
+	})
+}
+
+// Host is Join for a player in the server's own process.
+func (n *Net) Host() *Client {
+	n.t.Helper()
+	return n.join(nil, func(options *replication.ClientOptions) (*replication.Client, error) {
+		return n.Room.Host(context.Background(), options)
+	})
+}
+
+func (n *Net) join(cable *cable, connect func(*replication.ClientOptions) (*replication.Client, error)) *Client {
+	n.t.Helper()
+	options := &replication.ClientOptions{Limits: n.options.Limits, Logger: n.options.Logger}
+	harness.Of(options).Runner = &n.clock
+	client, err := connect(options)
+	if err != nil {
+		n.t.Fatalf("nettest: %v", err)
+	}
+	c, id := &Client{Client: client, cable: cable, net: n}, client.World().Self().ID()
+	if c.Conn = n.world.Conn(id); c.Conn == nil {
+		n.Room.Post(func(w *actor.World) { c.Conn = w.Conn(id) }) // right behind the join, before a kick can remove it
+		n.step()
+	}
+	n.clients = append(n.clients, c)
+	return c
+}
+
+// Err returns what the client's last Update did: nil, or a *replication.Disconnect.
+func (c *Client) Err() error { return c.err }
+
+// SetLink changes the client's conditions. Packets that are on their way keep their times.
+func (c *Client) SetLink(l Link) { c.plug().cable.set(l) }
+
+// Tap shows fn every datagram and every piece of the stream that reaches the client from now on, for checking that a
+// secret is not among them. Fields are packed as bits, so a value may start anywhere in a byte.
+func (c *Client) Tap(fn func(data []byte)) { c.plug().received = fn }
+
+func (c *Client) plug() *plug {
+	if c.cable == nil {
+		c.net.t.Fatalf("nettest: a host has no network: use Join")
+	}
+	return c.cable.ends[0]
+}
+
+// network is the harness.Network of the server, or of one client.
+type network struct {
+	net   *Net
+	cable *cable
+}
+
+func (w network) Listen(accept func(transport.Link)) { w.net.accept = accept }
+
+func (w network) Dial() transport.Link {
+	w.net.accept(w.cable.ends[1])
+	return w.cable.ends[0]
+}
+
+type testLog struct{ t T }
+
+func (l testLog) Write(line []byte) (int, error) {
+	l.t.Logf("%s", strings.TrimSuffix(string(line), "\n"))
+	return len(line), nil
+}
+
+func withoutTime(_ []string, a slog.Attr) slog.Attr {
+	if a.Key == slog.TimeKey {
+		return slog.Attr{}
+	}
+	return a
+}
