@@ -64,7 +64,8 @@ func (c *checker) receiverOf(fn *types.Func, d *directive) *part {
 	if !isPointer {
 		c.errorf(fn.Pos(), "%s has a value receiver, so it would run on a copy: make it *%s", fn.Name(), name.Name())
 	}
-	if c.directives[name.Pos()] == nil && !replicates(named, map[types.Type]bool{}) {
+	// A type with a base and no directive is reported where it is declared.
+	if c.directives[name.Pos()] == nil && baseField(named, verbActor) == nil && baseField(named, verbComponent) == nil {
 		c.errorf(fn.Pos(), "%s is marked %s, but %s is no actor or component: embed actor.Base in it, and write //earshot:actor above it", fn.Name(), d, name.Name())
 	}
 	return c.parts[name]

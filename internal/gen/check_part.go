@@ -13,14 +13,27 @@ var bases = map[string]string{verbActor: "Base", verbComponent: "Component"}
 
 // baseField returns the field by which t embeds the base of that kind of part, or nil.
 func baseField(t types.Type, verb string) *types.Var {
+	return findEmbedded(t, func(inner types.Type) bool { return isNamed(inner, actorPath, bases[verb]) })
+}
+
+// embeddedActor returns a field by which t embeds an actor type by value, or nil.
+func embeddedActor(t types.Type) *types.Var {
+	return findEmbedded(t, func(inner types.Type) bool { return baseField(inner, verbActor) != nil })
+}
+
+func findEmbedded(t types.Type, matches func(types.Type) bool) *types.Var {
 	if s, ok := t.Underlying().(*types.Struct); ok {
 		for f := range s.Fields() {
-			if f.Embedded() && isNamed(f.Type(), actorPath, bases[verb]) {
+			if f.Embedded() && matches(f.Type()) {
 				return f
 			}
 		}
 	}
 	return nil
+}
+
+func (c *checker) refuseInheritance(heir *types.TypeName, parent *types.Var) {
+	c.errorf(c.blame(parent, heir), "%s embeds the actor type %s: move what they share to a component, and embed that in both", heir.Name(), parent.Name())
 }
 
 func (c *checker) declarePart(spec *ast.TypeSpec) {
@@ -40,6 +53,8 @@ func (c *checker) declarePart(spec *ast.TypeSpec) {
 		c.errorf(name.Pos(), "%s marks a type without a name: give it one", d)
 	case !isStruct:
 		c.errorf(name.Pos(), "%s is not a struct%s: make it one that embeds actor.%s", name.Name(), c.typeErrorAt(name.Pos()), bases[d.verb])
+	case base == nil && embeddedActor(name.Type()) != nil:
+		c.refuseInheritance(name, embeddedActor(name.Type()))
 	case base == nil:
 		c.errorf(name.Pos(), "%s is marked %s but does not embed actor.%s by value: add that as its first field", name.Name(), d, bases[d.verb])
 	case c.isConstrained(name):
@@ -92,76 +107,6 @@ func (c *checker) checkField(p *part, v *types.Var, tag *netTag) {
 	case !f.shape.measure().floats:
 		c.errorf(pos, "step rounds floats, and %s has none: remove step", path)
 	}
-}
-
-// checkUntagged finds components, and fields that look as if they replicate but would not.
-func (c *checker) checkUntagged(p *part, f *types.Var) {
-	t, isPointer := pointee(f.Type())
-	pos, owner, shown := c.blame(f, p.name), p.name.Name(), c.show(t)
-	isComponent := baseField(t, verbComponent) != nil
-	switch {
-	case isComponent && !f.Embedded():
-		c.errorf(pos, "%s.%s holds the component %s as a named field, where it would not replicate: embed it by value, or keep an actor.Ref to the actor that does",
-			owner, f.Name(), shown)
-	case !f.Embedded():
-	case isInvalid(t):
-		c.errorf(pos, "%s embeds a type that has errors%s: fix that first", owner, c.typeErrorAt(f.Pos()))
-	case isNamed(t, actorPath, "Base") || isNamed(t, actorPath, "Component"):
-		c.errorf(pos, "%s is marked %s but also embeds %s: remove that field", owner, p.directive, shown)
-	case baseField(t, verbActor) != nil:
-		c.errorf(pos, "%s embeds the actor type %s: move what they share to a component, and embed that in both", owner, shown)
-	case isComponent && !p.isActor():
-		c.errorf(pos, "the component %s embeds the component %s: embed both in the actor instead", owner, shown)
-	case isComponent && isPointer:
-		c.errorf(pos, "%s embeds the component %s by pointer: embed it by value", owner, shown)
-	case isComponent:
-		c.embed(p, f)
-	case replicates(t, map[types.Type]bool{}):
-		c.errorf(pos, "%s embeds the plain struct %s, whose net tags or components would not replicate: make it a component, or move them to %[1]s", owner, shown)
-	}
-}
-
-func (c *checker) embed(p *part, f *types.Var) {
-	pos := c.blame(f, p.name)
-	named, ok := types.Unalias(f.Type()).(*types.Named)
-	if !ok || c.directives[named.Obj().Pos()] == nil {
-		if !ok || named.Obj().Pkg() != c.model.pkg { // this package's own are reported where they are declared
-			c.errorf(pos, "%s embeds actor.Component but has no directive: write //earshot:component above it, and generate its package", c.show(f.Type()))
-		}
-		return
-	}
-	if named.Obj().Pkg() != c.model.pkg && (c.unnameable(named) != "" || !c.reaches(f)) {
-		c.errorf(pos, "this package cannot name the component %s: export it from a package that this one may import", c.show(named))
-		return
-	}
-	for _, other := range p.components {
-		if other.component == named.Obj() {
-			c.errorf(pos, "%s embeds the component %s twice: keep one", p.name.Name(), c.show(named))
-		}
-	}
-	p.components = append(p.components, embedding{f, named.Obj(), baseField(named, verbComponent).Name()})
-}
-
-// replicates reports whether a struct, or one that it embeds, has a net tag or a base.
-func replicates(t types.Type, seen map[types.Type]bool) bool {
-	s, ok := t.Underlying().(*types.Struct)
-	if !ok {
-		return false
-	}
-	if named, ok := types.Unalias(t).(*types.Named); ok {
-		t = named.Origin()
-	}
-	if seen[t] {
-		return false
-	}
-	seen[t] = true
-	for i := range s.NumFields() {
-		inner, _ := pointee(s.Field(i).Type())
-		if countNetKeys(s.Tag(i)) > 0 || s.Field(i).Embedded() && replicates(inner, seen) {
-			return true
-		}
-	}
-	return baseField(t, verbActor) != nil || baseField(t, verbComponent) != nil
 }
 
 // checkTotals checks what a part and its components add up to.

@@ -38,7 +38,9 @@ func (c *checker) checkUnmarkedType(spec *ast.TypeSpec) {
 			return
 		}
 	}
-	if s, ok := ast.Unparen(spec.Type).(*ast.StructType); ok && firstNetTag(s).IsValid() {
+	if parent := embeddedActor(name.Type()); parent != nil {
+		c.refuseInheritance(name, parent)
+	} else if s, ok := ast.Unparen(spec.Type).(*ast.StructType); ok && firstNetTag(s).IsValid() {
 		c.errorf(name.Pos(), "%s has net tags but is no actor or component, so they do nothing: remove them, or embed actor.Base and write //earshot:actor above it",
 			name.Name())
 	}

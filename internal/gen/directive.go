@@ -68,10 +68,10 @@ func parseDirective(comment string, alone bool) (d *directive, mistakes []string
 	options := strings.Fields(rest)
 	d = &directive{verb: closest(verb, verbs)}
 
-	exact := opening+indent == "//" && separator == ":" && (namespace == "rpc" || namespace == "earshot")
+	ours := strings.HasPrefix(comment, "//rpc:") || strings.HasPrefix(comment, "//earshot:")
 	example := opening == "//" && !alone && indent != "" && indent != " "
 	phrase := indent != "" && !strings.Contains(separator, ":") || separator == "."
-	if !exact && (example || phrase || d.verb == "" || !likeNamespace(namespace) || !likeOptions(options)) {
+	if !ours && (example || phrase || d.verb == "" || !likeNamespace(namespace) || !likeOptions(options)) {
 		return nil, nil
 	}
 	if d.verb == "" {

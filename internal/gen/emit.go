@@ -64,7 +64,7 @@ func (e *emitter) preamble() []byte {
 		}
 		fmt.Fprintf(group, "%q\n", importPath)
 	}
-	return fmt.Appendf(nil, "%s\n\npackage %s\n\nimport (\n%s\n%s)\n\n", header, e.model.pkg.Name(), &standard, &others)
+	return fmt.Appendf(nil, "%s\n\npackage %s\n\nimport (\n%s\n%s)\n\n", header, e.pkg.Name(), &standard, &others)
 }
 
 // code formats Go. In the format alone, $schema, $actor and $rpc stand for those imports and any other $name for a

@@ -10,17 +10,26 @@ import (
 
 //go:generate go tool earshot gen
 
-// Types defined on others, and aliases.
 type (
-	Level   uint8
-	Word    string
-	Blob    []byte
-	Levels  []Level
-	Scores  map[Word]float64
-	Spot    actor.Vec3
-	Turn    actor.Quat
+	// Level is a byte, but a slice of it is not bytes.
+	Level uint8
+	// Word is a named string.
+	Word string
+	// Blob is named bytes.
+	Blob []byte
+	// Levels is a named slice.
+	Levels []Level
+	// Scores is a named map.
+	Scores map[Word]float64
+	// Spot can be a position.
+	Spot actor.Vec3
+	// Turn is rounded as a rotation.
+	Turn actor.Quat
+	// Bearing is an angle by way of another package.
 	Bearing gear.Heading
-	Link    = actor.Ref[*Sink]
+	// Link is an alias.
+	Link = actor.Ref[*Sink]
+	// Nothing has no leaves.
 	Nothing struct{}
 )
 
