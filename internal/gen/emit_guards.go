@@ -1,9 +1,14 @@
 package gen
 
-import "go/types"
+import (
+	"go/types"
 
-// runtimeVersion is the schema.Version that this generator writes for.
-const runtimeVersion = 1
+	"github.com/earshot-net/earshot/replication/schema"
+)
+
+// runtimeVersion is imported, not copied, so that adding the tool to a module also adds all that its output needs to
+// go.sum.
+const runtimeVersion = schema.Version
 
 // guards prints code that stops compiling when the source has changed in a way that the rest would not notice.
 // The accessors of fields already guard their types.
