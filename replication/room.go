@@ -174,19 +174,22 @@ func (r *Room) admit(g *guest) {
 
 // step runs one tick, and reports whether there will be another.
 func (r *Room) step() bool {
-	var end wire.End
+	var closing wire.EndReason
 	if r.server.ctx.Err() != nil {
-		end.Reason = wire.ServerClosed
+		closing = wire.ServerClosed
 	} else if r.closing.Load() {
-		end.Reason = wire.RoomClosed
+		closing = wire.RoomClosed
 	}
-	if !r.try(r.runTick) {
-		end.Reason = wire.RoomFailed
+	reason := wire.RoomFailed // stands if the tick panics, or ends the goroutine as a test's Fatal does
+	defer func() {
+		if reason != 0 {
+			r.shutDown(wire.End{Reason: reason})
+		}
+	}()
+	if r.try(r.runTick) {
+		reason = closing
 	}
-	if end.Reason != 0 {
-		r.shutDown(end)
-	}
-	return end.Reason == 0
+	return reason == 0
 }
 
 // try reports whether fn got through without a panic.

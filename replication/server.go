@@ -35,7 +35,9 @@ type Server struct {
 	ctx      context.Context // ends with the server
 	stop     context.CancelFunc
 	serving  sync.WaitGroup
-	shutDown func() error
+	closing  atomic.Bool
+	closed   chan struct{}
+	closeErr error
 
 	mu    sync.Mutex // also orders starting anything against the end of ctx
 	rooms []*Room
@@ -46,9 +48,8 @@ type Server struct {
 func Listen(addr string, s *schema.Schema, options *ServerOptions) (*Server, error) {
 	options = orZero(options)
 	set, err := newSettings(s, options.Limits, options.Logger, harness.Of(options))
-	srv := &Server{settings: set, drops: rpc.NewLog(set.logger), address: address{hostPort: addr}}
+	srv := &Server{settings: set, drops: rpc.NewLog(set.logger), address: address{hostPort: addr}, closed: make(chan struct{})}
 	srv.ctx, srv.stop = context.WithCancel(context.Background())
-	srv.shutDown = sync.OnceValue(srv.close)
 	if err == nil && set.Network != nil {
 		set.Network.Listen(srv.greet)
 	} else if err == nil {
@@ -122,16 +123,18 @@ func (s *Server) cancel() { s.whileOpen(s.stop) }
 
 // Close ends every room, gives each client what was sent to it and then the reason, and waits until every goroutine has
 // ended. It must not be called from a room's own goroutine: cancel Serve's context there.
-func (s *Server) Close() error { return s.shutDown() }
-
-func (s *Server) close() error {
-	s.cancel()
-	s.serving.Wait()
-	s.Runner.Wait()
-	if s.listener == nil {
-		return nil
+func (s *Server) Close() error {
+	// Not a sync.Once: waiting on its mutex would stop the clock of a testing/synctest bubble.
+	if !s.closing.Swap(true) {
+		s.cancel()
+		s.serving.Wait()
+		if s.Runner.Wait(); s.listener != nil {
+			s.closeErr = s.listener.Close()
+		}
+		close(s.closed)
 	}
-	return s.listener.Close()
+	<-s.closed
+	return s.closeErr
 }
 
 // room returns the open room with that name, or the oldest for "". The caller holds the lock.
