@@ -1,6 +1,7 @@
 package world
 
 import (
+	"cmp"
 	"fmt"
 	"reflect"
 	"slices"
@@ -59,7 +60,7 @@ func (w *World) Despawn(h *Header, reason Reason) {
 	if h.Life != Alive {
 		return
 	}
-	h.Life, h.Left = Dying, reason
+	h.Life, h.Left = Dying, cmp.Or(h.Left, reason)
 	defer w.remove(h, reason) // even if a hook panics
 	w.Greet(h)
 	if h.Type.OnDespawn != nil {

@@ -1,0 +1,156 @@
+package guarantees
+
+import (
+	"flag"
+	"fmt"
+	"log/slog"
+	"os"
+	"slices"
+	"strings"
+	"testing"
+	"time"
+
+	"pgregory.net/rapid"
+
+	"github.com/earshot-net/earshot/actor"
+	"github.com/earshot-net/earshot/replication"
+	"github.com/earshot-net/earshot/replication/nettest"
+)
+
+// TestMain makes the usual run quick and the same every time. The command line can ask for more:
+//
+//	go test ./internal/guarantees -rapid.checks=100000 -rapid.seed=0 -timeout=1h
+func TestMain(m *testing.M) {
+	for name, value := range map[string]string{"rapid.checks": "500", "rapid.seed": "1", "rapid.nofailfile": "true"} {
+		if err := flag.Set(name, value); err != nil {
+			panic(err)
+		}
+	}
+	os.Exit(m.Run())
+}
+
+var links = rapid.Custom(func(t *rapid.T) nettest.Link {
+	return nettest.Link{
+		Latency:     rapid.SampledFrom([]time.Duration{40, 0, 20, 120}).Draw(t, "latency") * time.Millisecond,
+		Jitter:      rapid.SampledFrom([]time.Duration{80, 0, 30}).Draw(t, "jitter") * time.Millisecond,
+		Loss:        rapid.SampledFrom([]float64{0.3, 0, 0.05, 0.15}).Draw(t, "loss"),
+		Duplication: rapid.SampledFrom([]float64{0.2, 0}).Draw(t, "duplication"),
+		Reordering:  rapid.SampledFrom([]float64{0.3, 0}).Draw(t, "reordering"),
+		Bandwidth:   rapid.SampledFrom([]int{0, 0, 8000}).Draw(t, "bandwidth"),
+	}
+})
+
+func TestGuarantees(t *testing.T) {
+	s, script := Schema(), rapid.SliceOfN(rapid.SliceOfN(actions(outerVerbs, 2), 4, 12), 1, 30)
+	rapid.Check(t, func(t *rapid.T) {
+		g := &game{byID: map[actor.ID]*piece{}, calls: map[int]*call{}}
+		conditions := rapid.SliceOfN(links, 1, 3).Draw(t, "links")
+		g.net = nettest.New(t, s, g, &nettest.Options{
+			Seed:   rapid.Uint64().Draw(t, "seed"),
+			Limits: replication.Limits{Bandwidth: rapid.SampledFrom([]int{0, 1500, 0, 6000}).Draw(t, "budget")},
+			Logger: slog.New(slog.DiscardHandler),
+		})
+		g.net.Server.Drops().Subscribe(g.dropped)
+		defer func() { g.inside = nil }()
+		report := func() {
+			if len(g.failures) > 0 {
+				t.Fatal(strings.Join(g.failures[:min(len(g.failures), 3)], "\n"))
+			}
+		}
+
+		for _, link := range conditions {
+			g.join(link)
+		}
+		g.step(rapid.SampledFrom([]int{15, 0}).Draw(t, "warm-up"))
+		for _, a := range slices.Concat(script.Draw(t, "script")...) {
+			g.play(a, conditions)
+			report()
+		}
+
+		// The links stay as bad as they were, and nothing more is written.
+		g.inside = nil
+		for _, c := range g.clients {
+			c.Paused = false
+		}
+		for deadline := g.world.Now() + time.Minute; g.lagging() != ""; report() {
+			if g.step(4); g.world.Now() > deadline {
+				t.Fatal(g.lagging())
+			}
+		}
+		g.step(10)
+		if report(); g.lagging() != "" {
+			t.Fatal("after it had settled: " + g.lagging())
+		}
+	})
+}
+
+func (g *game) step(ticks int) {
+	for range ticks {
+		g.net.Step(1)
+		for _, c := range g.clients {
+			c.checkAll()
+		}
+	}
+}
+
+// play does what only the test itself can, and passes the rest to the server.
+func (g *game) play(a action, conditions []nettest.Link) {
+	if len(a.Inside) > 0 {
+		g.inside = a.Inside
+	}
+	switch c := pick(g.clients, a.A); a.Verb {
+	case "step":
+		g.step(pick([]int{1, 1, 2, 1, 3, 1, 8, 1, 2, 40}, a.A))
+	case "churn": // steady motion, so that differences pile up in flight
+		for i := range 3 + a.C%6 {
+			g.do(action{Verb: "move", A: a.A, B: a.B + i*(1+a.C%3)})
+			g.do(action{Verb: pick([]string{"flip", "write", "flash", "flip"}, a.B+i), A: a.A, B: i})
+			g.step(1)
+		}
+	case "race": // a reliable event hard on the heels of datagrams, after a lull that clears the stream
+		g.step(20)
+		for _, verb := range []string{"move", "flip", "flash", "hint"} {
+			g.do(action{Verb: verb, A: a.A, B: a.B})
+		}
+		g.step(1)
+		g.do(action{Verb: pick([]string{"shout", "tell", "own", "hide", "flip", "edit", "connteam", "destroy"}, a.C), A: a.A, B: a.B})
+	case "send":
+		for i := range 1 + a.B%3 {
+			if !c.closed {
+				c.send(action{B: a.B, C: a.C + i})
+			}
+		}
+	case "join":
+		if len(g.clients) < 5 {
+			g.join(pick(conditions, a.A))
+		}
+	case "leave":
+		if c.closed || c.kicked || a.C%2 == 0 {
+			break
+		}
+		if c.kicked = a.B%2 == 0; c.kicked {
+			c.Conn.Kick("")
+		} else {
+			c.closed = true
+			c.Close()
+		}
+	case "pause":
+		c.Paused = !c.Paused
+	default:
+		g.do(a)
+	}
+}
+
+func (g *game) lagging() string {
+	for _, c := range g.clients {
+		if why := c.lagging(); why != "" {
+			return fmt.Sprintf("conn %d: %s", c.Conn.ID(), why)
+		}
+	}
+	for _, c := range g.calls {
+		if c.replies < 0 {
+			return fmt.Sprintf("call %d got no reply", c.n)
+		}
+	}
+	return ""
+}
