@@ -9,7 +9,6 @@ linters:
     - nolintlint
     - revive
     - unconvert
-    - unparam
     - usestdlibvars
   settings:
     errcheck:
@@ -17,6 +16,10 @@ linters:
         - fmt.Fprint
         - fmt.Fprintf
         - fmt.Fprintln
+        # These record a drop, and return it only for the callers that act on it.
+        - (*github.com/earshot-net/earshot/internal/router.Router).Refuse
+        - (*github.com/earshot-net/earshot/internal/router.Router).Resolve
+        - (*github.com/earshot-net/earshot/internal/router.Router).Echoed
     nolintlint:
       require-explanation: true
       require-specific: true
@@ -33,6 +36,12 @@ linters:
         - name: superfluous-else
         - name: unreachable-code
         - name: var-naming
+  exclusions:
+    rules:
+      # The manual's prose stands in for comments on the code that it quotes.
+      - path: ^docs/tour/
+        linters: [revive]
+        text: ^exported
 issues:
   max-issues-per-linter: 0
   max-same-issues: 0

@@ -37,8 +37,8 @@ type Client struct {
 // Dial joins the room at a server's or a room's URL. The server's identity is always verified. If the server refuses,
 // the error holds a *[Disconnect].
 //
-// The world is empty until the first Update, so listeners that are added before then miss nothing.
-// The context covers only the dialling.
+// The room's Join has run when it returns. The world is empty until the first Update, so listeners that are added
+// before then miss nothing. The context covers only the dialling.
 func Dial(ctx context.Context, url string, s *schema.Schema, options *ClientOptions) (*Client, error) {
 	options = orZero(options)
 	set, err := newSettings(s, options.Limits, options.Logger, harness.Of(options))
@@ -78,7 +78,8 @@ func (set *settings) dial(ctx context.Context, to address, options *ClientOption
 }
 
 // Host joins the room from the server's own process, over a link in memory. The host is an ordinary client with
-// replicas of its own, so a game that works hosted works remote.
+// replicas of its own, so a game that works hosted works remote. It waits for the room's next tick, so the room's
+// own goroutine must not call it.
 func (r *Room) Host(ctx context.Context, options *ClientOptions) (*Client, error) {
 	options = orZero(options)
 	s := schema.Schema(world.FaceOf(r.server.schema))

@@ -7,7 +7,6 @@ import (
 
 	"github.com/earshot-net/earshot/internal/transport"
 	"github.com/earshot-net/earshot/internal/wire"
-	"github.com/earshot-net/earshot/internal/world"
 )
 
 // greet waits for a new link's Hello, and hands it to a room.
@@ -69,11 +68,7 @@ func (s *Server) place(g *guest, f wire.Frame) *wire.End {
 			end = &wire.End{Reason: wire.NoSuchRoom, Detail: "the server has no open room by that name: check the end of the URL"}
 			return
 		}
-		g.id, g.Epoch, end = world.ConnID(s.lastConn.Add(1)), 1, nil
-		send(g.link, wire.FrameWelcome, &wire.Welcome{
-			Conn: uint64(g.id), Room: r.name, Epoch: g.Epoch, Tick: r.tick.Load(), TickRate: r.tickRate,
-			MaxCall: s.limits.MaxClientCall, MaxNesting: s.limits.MaxNesting,
-		})
+		end = nil
 		r.admit(g)
 	})
 	return end

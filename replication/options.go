@@ -19,7 +19,7 @@ import (
 	"github.com/earshot-net/earshot/replication/schema"
 )
 
-type seam = harness.Seam
+type seam = harness.Seam //nolint:unused // harness.Of reaches it
 
 // ServerOptions may be nil, and a zero field means its default.
 type ServerOptions struct {
@@ -33,7 +33,7 @@ type ServerOptions struct {
 	Logger *slog.Logger
 	Limits Limits
 
-	seam
+	seam //nolint:unused // harness.Of reaches it
 }
 
 // RoomOptions may be nil, and a zero field means its default.
@@ -51,7 +51,7 @@ type ClientOptions struct {
 	// Limits are the client's own. It uses MaxBacklog and the timeouts, and is told the rest by the server.
 	Limits Limits
 
-	seam
+	seam //nolint:unused // harness.Of reaches it
 }
 
 // Limits protect a server from its clients, and clients from a server. A zero field means its default.

@@ -23,7 +23,6 @@ type Room struct {
 	server   *Server
 	name     string
 	tickRate int
-	tick     atomic.Uint64
 	tasks    tasks
 	closing  atomic.Bool
 	cancel   context.CancelFunc // of its slow work
@@ -39,7 +38,6 @@ type Room struct {
 // guest is a client and its link.
 type guest struct {
 	authority.Peer
-	id   world.ConnID
 	link transport.Link
 }
 
@@ -66,7 +64,6 @@ func (r *Room) open(rules Rules) error {
 	if err := checkRules(rules); err != nil {
 		return err
 	}
-	r.tick.Store(1)
 
 	// The name is taken before Start runs, and the loop waits for Start: clients that come meanwhile just queue.
 	started := make(chan struct{})
@@ -157,12 +154,18 @@ func (r *Room) Wait() error {
 	}
 }
 
-// admit queues a guest that has been welcomed.
+// admit has a guest join in the next tick, and welcomes it at the end of that.
 func (r *Room) admit(g *guest) {
 	r.tasks.add(task{
 		run: func() {
-			r.guests = append(r.guests, g)
-			r.core.Join(g.id, &g.Peer)
+			s := r.server
+			id := s.lastConn.Add(1)
+			g.Epoch, r.guests = 1, append(r.guests, g)
+			g.Out.Stream = wire.AppendMessage(nil, wire.FrameWelcome, &wire.Welcome{
+				Conn: id, Room: r.name, Epoch: g.Epoch, Tick: r.core.World.Tick, TickRate: r.tickRate,
+				MaxCall: s.limits.MaxClientCall, MaxNesting: s.limits.MaxNesting,
+			})
+			r.core.Join(world.ConnID(id), &g.Peer)
 		},
 		abandon: func() {
 			end := wire.End{Reason: wire.RoomClosed}
@@ -209,7 +212,6 @@ func (r *Room) runTick() {
 		g.Path = g.link.Path()
 	}
 	r.core.Tick()
-	r.tick.Store(r.core.World.Tick)
 	r.send()
 }
 

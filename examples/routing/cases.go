@@ -42,7 +42,7 @@ func showCollision(s *stage, out io.Writer) error {
 
 func showAnnouncements(s *stage, out io.Writer) error {
 	fmt.Fprint(out, "\n## A multicast follows relevancy\n\n")
-	state, controller := &game.GameState{}, &game.Controller{}
+	state, controller := &game.State{}, &game.Controller{}
 	_, stateErr := spawn(s, state, nobody)
 	mine, err := spawn(s, controller, alice)
 	if err := errors.Join(stateErr, err); err != nil {

@@ -84,7 +84,7 @@ func (s *stage) observe(place int, w *actor.World, log *rpc.Log) {
 		listen(w, func(p *game.Probe) { note(p) })
 	}
 	game.OnCharacterReportHit(w, func(c *game.Character) { note(c) })
-	game.OnGameStateAnnounce(w, func(g *game.GameState, _ string) { note(g) })
+	game.OnStateAnnounce(w, func(g *game.State, _ string) { note(g) })
 	game.OnControllerAnnounce(w, func(c *game.Controller, _ string) { note(c) })
 	log.Subscribe(func(d rpc.Drop) {
 		s.mu.Lock()

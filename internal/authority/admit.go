@@ -30,9 +30,10 @@ func (p *Peer) admit() {
 		if !ok {
 			break
 		}
-		if f.Kind == wire.FrameCall {
+		switch f.Kind {
+		case wire.FrameCall:
 			runUpTo(p.reliableCalls)
-		} else if f.Kind == wire.FrameBye {
+		case wire.FrameBye:
 			runUpTo(everything)
 		}
 		if !p.readFrame(f) {

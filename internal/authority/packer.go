@@ -28,11 +28,11 @@ type offer struct {
 const seatBits = 8
 
 func (k *packer) pack(p *Peer) {
-	demand := k.gather(p) / 8
+	demand := (k.gather(p) + 7) / 8
 	room := p.budget.forUpdates(len(p.frame))
+	reserved := min(demand, room/2) // so that calls cannot starve state
 	k.writer.begin(p)
-	room -= k.writeCalls(p, room-min(demand, room/2))
-	if demand > room {
+	if room = max(room-k.writeCalls(p, room-reserved), reserved); demand > room {
 		k.keepMostUrgent(p, room)
 	}
 

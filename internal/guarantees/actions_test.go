@@ -28,7 +28,7 @@ func (a action) GoString() string {
 var (
 	serverVerbs = strings.Fields(`spawn spawn destroy tearoff write write write write flip flip edit edit move move own possess attach
 		instigate hide groups blind team dormant conngroups connteam watch shout shout flash tell hint ask`)
-	outerVerbs = slices.Concat(strings.Fields(`step step step step step step step step step step churn churn churn race race
+	outerVerbs = slices.Concat(strings.Fields(`step step step step step step step step step step churn churn churn race race conceal conceal
 		send send send send send join leave pause`), serverVerbs)
 )
 

@@ -44,9 +44,9 @@ func TestGuarantees(t *testing.T) {
 	s, script := Schema(), rapid.SliceOfN(rapid.SliceOfN(actions(outerVerbs, 2), 4, 12), 1, 30)
 	rapid.Check(t, func(t *rapid.T) {
 		g := &game{byID: map[actor.ID]*piece{}, calls: map[int]*call{}}
-		conditions := rapid.SliceOfN(links, 1, 3).Draw(t, "links")
+		conditions, seed := rapid.SliceOfN(links, 1, 3).Draw(t, "links"), rapid.Uint64().Draw(t, "seed")
 		g.net = nettest.New(t, s, g, &nettest.Options{
-			Seed:   rapid.Uint64().Draw(t, "seed"),
+			Seed:   seed,
 			Limits: replication.Limits{Bandwidth: rapid.SampledFrom([]int{0, 1500, 0, 6000}).Draw(t, "budget")},
 			Logger: slog.New(slog.DiscardHandler),
 		})
@@ -58,6 +58,10 @@ func TestGuarantees(t *testing.T) {
 			}
 		}
 
+		// Actions favour the oldest actors, so those should be of every kind.
+		for _, k := range rapid.Permutation([]int{0, 1, 2, 3, 4, 5, 6, 7, 8}).Draw(t, "kinds")[:3] {
+			g.do(action{Verb: "spawn", A: (k + int(seed%9)) % 9, B: 3 + k, C: 3})
+		}
 		for _, link := range conditions {
 			g.join(link)
 		}
@@ -114,6 +118,16 @@ func (g *game) play(a action, conditions []nettest.Link) {
 		}
 		g.step(1)
 		g.do(action{Verb: pick([]string{"shout", "tell", "own", "hide", "flip", "edit", "connteam", "destroy"}, a.C), A: a.A, B: a.B})
+	case "conceal": // a secret that is written and overwritten while one client may not see it
+		toggle := action{Verb: pick([]string{"hide", "groups", "blind", "team"}, a.B), A: a.A, B: 0b110 * (1 + a.B%2)}
+		for _, next := range []action{toggle, {Verb: "edit", A: a.A, B: a.C, C: 7}, {Verb: "write", A: a.A}, {Verb: pick([]string{"tell", "dormant", "step"}, a.C/3), A: a.A}} {
+			g.play(next, conditions)
+		}
+		g.step(a.C % 2)
+		toggle.B = 0
+		for _, next := range []action{{Verb: "edit", A: a.A, B: a.C, C: 7}, {Verb: "write", A: a.A}, toggle} {
+			g.do(next)
+		}
 	case "send":
 		for i := range 1 + a.B%3 {
 			if !c.closed {

@@ -1,6 +1,7 @@
 package interest
 
 import (
+	"math"
 	"slices"
 
 	"github.com/earshot-net/earshot/internal/world"
@@ -106,7 +107,9 @@ func (x *Index) Moved(h *world.Header) bool {
 	return true
 }
 
-func finite(p world.Point) bool { return (p.X-p.X)+(p.Y-p.Y)+(p.Z-p.Z) == 0 } //nolint:staticcheck,gocritic // x-x is 0 just for finite x
+func finite(p world.Point) bool {
+	return math.Abs(p.X) <= math.MaxFloat64 && math.Abs(p.Y) <= math.MaxFloat64 && math.Abs(p.Z) <= math.MaxFloat64
+}
 
 // locate returns an actor's position at this moment, or else its last valid one.
 func (x *Index) locate(h *world.Header) (world.Point, bool) {

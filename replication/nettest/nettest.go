@@ -140,7 +140,7 @@ func (n *Net) Until(done func() bool) {
 // Client is a client of a Net, which updates it in each step.
 type Client struct {
 	*replication.Client
-	// Conn is this client's connection in the server's world.
+	// Conn is this client's connection in the server's world, or nil if it had ended before Join returned.
 	Conn *actor.Conn
 	// Paused stops its updates, as a long frame or a loading screen does.
 	Paused bool
@@ -177,11 +177,7 @@ func (n *Net) join(cable *cable, connect func(*replication.ClientOptions) (*repl
 	if err != nil {
 		n.t.Fatalf("nettest: %v", err)
 	}
-	c, id := &Client{Client: client, cable: cable, net: n}, client.World().Self().ID()
-	if c.Conn = n.world.Conn(id); c.Conn == nil {
-		n.Room.Post(func(w *actor.World) { c.Conn = w.Conn(id) }) // right behind the join, before a kick can remove it
-		n.step()
-	}
+	c := &Client{Client: client, Conn: n.world.Conn(client.World().Self().ID()), cable: cable, net: n}
 	n.clients = append(n.clients, c)
 	return c
 }

@@ -67,7 +67,13 @@ func (p *pipe) send(b *wire.Batch, l Link, now time.Time) {
 		}
 		airtime := l.airtime(len(datagram))
 		p.datagramsBusy, p.streamBusy = later(p.datagramsBusy, now).Add(airtime), later(p.streamBusy, now).Add(airtime)
-		for again := !p.chance(l.Loss); again; again = p.chance(min(l.Duplication, 0.5)) {
+		copies := 1
+		if p.chance(l.Loss) {
+			copies = 0
+		} else if p.chance(l.Duplication) {
+			copies = 2
+		}
+		for range copies {
 			due := p.datagramsBusy.Add(p.flight(l))
 			at := len(p.datagrams)
 			for at > 0 && p.datagrams[at-1].due.After(due) {

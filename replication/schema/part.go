@@ -62,9 +62,13 @@ func (spec *PartSpec[T, S]) checkTags() error {
 		generated = append(generated, fmt.Sprintf("%s %q", f.described.Name, f.tag))
 	}
 	if !slices.Equal(declared, generated) {
-		return fmt.Errorf("the generated code for %s is stale: run go generate (the struct has %v, the code %v)", qualified[T](), declared, generated)
+		return stale[T](fmt.Sprintf("the struct has %v, the code %v", declared, generated))
 	}
 	return nil
+}
+
+func stale[T any](sign string) error {
+	return fmt.Errorf("the generated code for %s is stale: run go generate (%s)", qualified[T](), sign)
 }
 
 // table implements catalog.Table.

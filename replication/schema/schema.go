@@ -3,6 +3,7 @@
 package schema
 
 import (
+	"fmt"
 	"reflect"
 	"time"
 
@@ -91,6 +92,9 @@ func Actor[T any, P interface {
 	for _, c := range components {
 		spec.Parts = append(spec.Parts, c.within(of))
 	}
+	if embedded := componentsIn[T](); len(embedded) != len(components) {
+		spec.Parts[0].Err = stale[T](fmt.Sprintf("the struct embeds the components %v, the code %d", embedded, len(components)))
+	}
 
 	type despawner interface{ OnDespawn(actor.DespawnReason) }
 	if spec.Go.Implements(reflect.TypeFor[despawner]()) {
@@ -101,6 +105,19 @@ func Actor[T any, P interface {
 		spec.Filter = func(a world.Actor, c *world.Conn) bool { return a.(filter).RelevantTo((*actor.Conn)(&c.Face)) }
 	}
 	return Type{spec}
+}
+
+func componentsIn[T any]() (names []string) {
+	for f := range reflect.TypeFor[T]().Fields() {
+		if f.Anonymous && f.Type.Kind() == reflect.Struct {
+			for inner := range f.Type.Fields() {
+				if inner.Anonymous && inner.Type == reflect.TypeFor[actor.Component]() {
+					names = append(names, f.Name)
+				}
+			}
+		}
+	}
+	return names
 }
 
 // Embedded is a component in the actor struct T.

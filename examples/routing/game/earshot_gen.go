@@ -14,8 +14,8 @@ func Schema() *schema.Schema {
 		earshotActorBarrier(),
 		earshotActorCharacter(),
 		earshotActorController(),
-		earshotActorGameState(),
 		earshotActorProbe(),
+		earshotActorState(),
 	)
 }
 
@@ -52,19 +52,6 @@ func (p *Controller) MulticastAnnounce(text string, to ...rpc.Recipients) error 
 // OnControllerAnnounce makes w call fn each time that announce has run there without an error.
 func OnControllerAnnounce(w *actor.World, fn func(p *Controller, text string)) (stop func()) {
 	return schema.Listen[Controller](w, "announce", fn)
-}
-
-// MulticastAnnounce runs announce on the server and on the clients that hold the actor, or only here if called on a client.
-// It returns the call's *rpc.Drop if that is known at once.
-func (p *GameState) MulticastAnnounce(text string, to ...rpc.Recipients) error {
-	out := schema.Begin(&p.Base, 0, "GameState", "announce")
-	schema.String(out.Args(), &text)
-	return out.Send(to...)
-}
-
-// OnGameStateAnnounce makes w call fn each time that announce has run there without an error.
-func OnGameStateAnnounce(w *actor.World, fn func(p *GameState, text string)) (stop func()) {
-	return schema.Listen[GameState](w, "announce", fn)
 }
 
 // RemoteAcross runs across on the other side: the server if the owning client calls, and that client if the server does.
@@ -116,6 +103,19 @@ func OnProbeUp(w *actor.World, fn func(p *Probe)) (stop func()) {
 	return schema.Listen[Probe](w, "up", fn)
 }
 
+// MulticastAnnounce runs announce on the server and on the clients that hold the actor, or only here if called on a client.
+// It returns the call's *rpc.Drop if that is known at once.
+func (p *State) MulticastAnnounce(text string, to ...rpc.Recipients) error {
+	out := schema.Begin(&p.Base, 0, "State", "announce")
+	schema.String(out.Args(), &text)
+	return out.Send(to...)
+}
+
+// OnStateAnnounce makes w call fn each time that announce has run there without an error.
+func OnStateAnnounce(w *actor.World, fn func(p *State, text string)) (stop func()) {
+	return schema.Listen[State](w, "announce", fn)
+}
+
 func earshotActorBarrier() schema.Type {
 	return schema.Actor[Barrier](
 		schema.Options{Scope: schema.Always},
@@ -157,17 +157,6 @@ func earshotActorController() schema.Type {
 	)
 }
 
-func earshotActorGameState() schema.Type {
-	return schema.Actor[GameState](
-		schema.Options{Scope: schema.Always},
-		schema.NewPart(schema.PartSpec[GameState, struct{}]{
-			Methods: []schema.Method[GameState]{
-				{Name: "announce", Signature: "(string)", Kind: rpc.Multicast, Run: earshotRunGameStateAnnounce},
-			},
-		}),
-	)
-}
-
 func earshotActorProbe() schema.Type {
 	return schema.Actor[Probe](
 		schema.Options{},
@@ -177,6 +166,17 @@ func earshotActorProbe() schema.Type {
 				{Name: "around", Signature: "()", Kind: rpc.Multicast, Run: earshotRunProbeAround},
 				{Name: "down", Signature: "()", Kind: rpc.Client, Run: earshotRunProbeDown},
 				{Name: "up", Signature: "()", Kind: rpc.Server, Run: earshotRunProbeUp},
+			},
+		}),
+	)
+}
+
+func earshotActorState() schema.Type {
+	return schema.Actor[State](
+		schema.Options{Scope: schema.Always},
+		schema.NewPart(schema.PartSpec[State, struct{}]{
+			Methods: []schema.Method[State]{
+				{Name: "announce", Signature: "(string)", Kind: rpc.Multicast, Run: earshotRunStateAnnounce},
 			},
 		}),
 	)
@@ -237,19 +237,6 @@ func earshotRunControllerAnnounce(p *Controller, in schema.Incoming) error {
 	return nil
 }
 
-func earshotRunGameStateAnnounce(p *GameState, in schema.Incoming) error {
-	var arg1 string
-	schema.String(in.Args(), &arg1)
-	if err := in.Decoded(); err != nil {
-		return err
-	}
-	p.announce(in.Call(), arg1)
-	for fn := range schema.Listeners[func(p *GameState, text string)](in) {
-		fn(p, arg1)
-	}
-	return nil
-}
-
 func earshotRunProbeAcross(p *Probe, in schema.Incoming) error {
 	if err := in.Decoded(); err != nil {
 		return err
@@ -294,15 +281,28 @@ func earshotRunProbeUp(p *Probe, in schema.Incoming) error {
 	return nil
 }
 
+func earshotRunStateAnnounce(p *State, in schema.Incoming) error {
+	var arg1 string
+	schema.String(in.Args(), &arg1)
+	if err := in.Decoded(); err != nil {
+		return err
+	}
+	p.announce(in.Call(), arg1)
+	for fn := range schema.Listeners[func(p *State, text string)](in) {
+		fn(p, arg1)
+	}
+	return nil
+}
+
 // A compile error below means that this file is stale: run go generate.
 func _() {
 	_ = [1]bool{}[schema.Version-1]
 	var _ func(*Barrier, rpc.Call) (struct{}, error) = (*Barrier).pass
 	var _ func(*Character, rpc.Call) = (*Character).reportHit
 	var _ func(*Controller, rpc.Call, string) = (*Controller).announce
-	var _ func(*GameState, rpc.Call, string) = (*GameState).announce
 	var _ func(*Probe, rpc.Call) = (*Probe).across
 	var _ func(*Probe, rpc.Call) = (*Probe).around
 	var _ func(*Probe, rpc.Call) = (*Probe).down
 	var _ func(*Probe, rpc.Call) = (*Probe).up
+	var _ func(*State, rpc.Call, string) = (*State).announce
 }

@@ -38,13 +38,13 @@ type Character struct {
 //rpc:server
 func (*Character) reportHit(rpc.Call) {}
 
-// GameState is what all players share.
+// State is what all players share.
 //
 //earshot:actor always
-type GameState struct{ actor.Base }
+type State struct{ actor.Base }
 
 //rpc:multicast
-func (*GameState) announce(_ rpc.Call, text string) {}
+func (*State) announce(_ rpc.Call, text string) {}
 
 // Controller is one player's private line to the server.
 //

@@ -24,6 +24,7 @@ func config(t transport.Timeouts) *quic.Config {
 		HandshakeIdleTimeout:       t.Handshake / 2, // quic-go allows the whole handshake twice this
 		MaxIdleTimeout:             t.Idle,
 		KeepAlivePeriod:            t.Idle / 4,
+		InitialPacketSize:          1200, // the least that a path must carry; discovery raises it
 		EnableDatagrams:            true,
 		MaxIncomingStreams:         -1,
 		MaxIncomingUniStreams:      -1,

@@ -1,0 +1,26 @@
+package tour_test
+
+import (
+	"testing"
+	"time"
+
+	"github.com/earshot-net/earshot/actor"
+	"github.com/earshot-net/earshot/docs/tour/game"
+	"github.com/earshot-net/earshot/replication/nettest"
+)
+
+func TestOnlyTheOwnerSeesAmmo(t *testing.T) {
+	net := nettest.New(t, game.Schema(), &game.Arena{}, nil)
+	alice := net.Join(nettest.Link{Latency: 75 * time.Millisecond, Loss: 0.1})
+	bob := net.Join(nettest.Link{})
+
+	player, _ := actor.Pawn[*game.Player](alice.Conn) // the server's copy
+	player.Ammo = 7
+	net.Run(2 * time.Second)
+
+	forAlice, _ := actor.RefTo(player).Get(alice.World())
+	forBob, _ := actor.RefTo(player).Get(bob.World())
+	if forAlice.Ammo != 7 || forBob.Ammo != 0 {
+		t.Errorf("Alice sees %d and Bob %d", forAlice.Ammo, forBob.Ammo)
+	}
+}

@@ -1,0 +1,71 @@
+package replication_test
+
+import (
+	"context"
+	"fmt"
+	"log"
+	"time"
+
+	"github.com/earshot-net/earshot/actor"
+	"github.com/earshot-net/earshot/docs/tour/game"
+	"github.com/earshot-net/earshot/replication"
+)
+
+func check(err error) {
+	if err != nil {
+		log.Fatal(err)
+	}
+}
+
+// A server and a client, in one process for the sake of the example.
+func Example() {
+	srv, err := replication.Listen("localhost:0", game.Schema(), nil)
+	check(err)
+	_, err = srv.NewRoom("arena", &game.Arena{}, nil)
+	check(err)
+	ctx, stop := context.WithCancel(context.Background())
+	served := make(chan error)
+	go func() { served <- srv.Serve(ctx) }()
+
+	c, err := replication.Dial(ctx, srv.URL(), game.Schema(), nil)
+	check(err)
+	defer c.Close()
+	actor.OnOwnership(c.World(), func(me *game.Player) {
+		fmt.Println("I am", me.Name)
+		check(me.ServerFire(actor.Vec2{X: 1}))
+	})
+	game.OnPlayerFlash(c.World(), func(p *game.Player, aim actor.Vec2) {
+		fmt.Println(p.Name, "fires at", aim)
+		stop()
+	})
+	for ; err == nil; time.Sleep(time.Second / 60) {
+		err = c.Update()
+	}
+	fmt.Println(err, <-served)
+	// Output:
+	// I am player 1
+	// player 1 fires at {1 0}
+	// disconnected: server closed <nil>
+}
+
+func ExampleRoom_Host() {
+	srv, err := replication.Listen("localhost:0", game.Schema(), nil)
+	check(err)
+	defer func() { check(srv.Close()) }()
+	room, err := srv.NewRoom("arena", &game.Arena{}, nil)
+	check(err)
+
+	host, err := room.Host(context.Background(), nil)
+	check(err)
+	defer host.Close()
+	room.Post(func(w *actor.World) {
+		for c := range w.Conns() {
+			c.Kick("closing time")
+		}
+	})
+	for ; err == nil; time.Sleep(time.Second / 60) {
+		err = host.Update()
+	}
+	fmt.Println(err)
+	// Output: disconnected: kicked: "closing time"
+}
