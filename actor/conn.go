@@ -46,8 +46,11 @@ func Pawn[T Actor](c *Conn) (pawn T, ok bool) {
 // SetTeam puts the connection, and what it owns, on a team. Team 0 is none. Server only.
 func (c *Conn) SetTeam(team int) { c.inner().SetTeam(team) }
 
-// Team returns what SetTeam was given.
-func (c *Conn) Team() int { return c.inner().Team }
+// Team returns what SetTeam was given. Server only: to tell a client its team, put that in a field.
+func (c *Conn) Team() int {
+	c.inner().World.MustBeServer("Conn.Team")
+	return c.inner().Team
+}
 
 // Kick ends the connection. The client gets the reliable calls made so far, and then the message. Server only.
 func (c *Conn) Kick(message string) {

@@ -71,7 +71,17 @@ func SetEnv[T any](w *World, value T) { w.inner().Env[reflect.TypeFor[T]()] = va
 func Env[T any](w *World) T {
 	value, ok := w.inner().Env[reflect.TypeFor[T]()].(T)
 	if !ok {
-		panic(fmt.Sprintf("earshot: no %[1]v is attached to this world: call actor.SetEnv[%[1]v] on it first, such as in the room's Start", reflect.TypeFor[T]()))
+		panic(w.missingEnv(reflect.TypeFor[T]()))
 	}
 	return value
+}
+
+func (w *World) missingEnv(t reflect.Type) string {
+	fix := fmt.Sprintf("call actor.SetEnv[%v] on it first", t)
+	if _, ok := w.inner().Env[reflect.PointerTo(t)]; ok {
+		fix = fmt.Sprintf("ask for *%v, which is", t)
+	} else if !w.IsServer() {
+		fix += ", or check World.IsServer if only the server has one"
+	}
+	return fmt.Sprintf("earshot: no %v is attached to this world: %s", t, fix)
 }

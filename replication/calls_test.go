@@ -114,19 +114,19 @@ func TestADroppedCallIsItsOwnReply(t *testing.T) {
 	equal(t, "echoes", c.Drops().Counts(), counts{echo("think", rpc.NotOwner): 1})
 }
 
-func TestAReferenceInAReplyResolves(t *testing.T) {
+func TestAReplyFindsItsActorsStateAndItsReferences(t *testing.T) {
 	net := newNet(t, nil)
 	c := join(net, awful)
 	var j journal
 	for _, w := range []*actor.World{net.World(), c.World()} {
 		must(t, replicaOf(t, w, pawnOf(t, c.Conn)).ServerBuild(func(ref actor.Ref[*thing], err error) {
 			_, ok := ref.Get(w)
-			j.add("server=%v: %v %v", w.IsServer(), ok, err)
+			j.add("server=%v: %v %v N=%d", w.IsServer(), ok, err, replicaOf(t, w, pawnOf(t, c.Conn)).N)
 		}))
 	}
-	j.expect(t, "server=true: true <nil>")
+	j.expect(t, "server=true: true <nil> N=1")
 	net.Run(ample)
-	j.expect(t, "server=false: true <nil>")
+	j.expect(t, "server=false: true <nil> N=2")
 }
 
 func TestARejectionIsEchoedAndCountedButOnlyAFailureIsLogged(t *testing.T) {
@@ -189,6 +189,7 @@ func TestAMulticastCanBeNarrowed(t *testing.T) {
 	late := watch(join(net, perfect).World())
 	equal(t, "heard", heard, []string{"234", "124", "14", "12345"})
 	late.expect(t)
+	mentions(t, panicOf(func() { _ = a.MulticastShout(6, rpc.Except(clients[0].World().Self())) }).Error(), "another world")
 }
 
 func TestAnyoneAdmitsWhoeverHoldsAReplicaAndNamesTheSender(t *testing.T) {

@@ -2,6 +2,8 @@ package replication
 
 import (
 	"context"
+	"crypto/tls"
+	"errors"
 	"fmt"
 	"net"
 	"time"
@@ -37,8 +39,9 @@ type Client struct {
 // Dial joins the room at a server's or a room's URL. The server's identity is always verified. If the server refuses,
 // the error holds a *[Disconnect].
 //
-// The room's Join has run when it returns. The world is empty until the first Update, so listeners that are added
-// before then miss nothing. The context covers only the dialling.
+// The room's Join has run when it returns; a kick in Join comes from Update, after the calls made before it. The world
+// is empty until the first Update, so listeners that are added before then miss nothing. The context covers only the
+// dialling.
 func Dial(ctx context.Context, url string, s *schema.Schema, options *ClientOptions) (*Client, error) {
 	options = orZero(options)
 	set, err := newSettings(s, options.Limits, options.Logger, harness.Of(options))
@@ -50,7 +53,9 @@ func Dial(ctx context.Context, url string, s *schema.Schema, options *ClientOpti
 		return nil, fmt.Errorf("earshot: dial: %w", err)
 	}
 	link, err := set.dial(ctx, to, options)
-	if err != nil {
+	if _, unverified := errors.AsType[*tls.CertificateVerificationError](err); unverified {
+		return nil, fmt.Errorf("earshot: dial %s: if the server made its own key, the URL lacks its fingerprint: %w", to.hostPort, err)
+	} else if err != nil {
 		return nil, fmt.Errorf("earshot: dial %s: %w", to.hostPort, err)
 	}
 	return set.join(ctx, link, to.room)
@@ -102,7 +107,7 @@ func (set *settings) join(ctx context.Context, link transport.Link, room string)
 	if end != nil {
 		link.Close(*end)
 		if c.Runner.Await(ctx, link.Done()); ctx.Err() != nil {
-			return nil, fmt.Errorf("earshot: join: %w", context.Cause(ctx))
+			return nil, fmt.Errorf("earshot: join: the server had not answered, as it would not before it calls Serve: %w", context.Cause(ctx))
 		}
 		return nil, fmt.Errorf("earshot: join: %w", disconnect(*end))
 	}
@@ -167,12 +172,15 @@ func (c *Client) Close() {
 type Stats struct {
 	// Sent and Received count the bytes of the stream and of datagrams, without QUIC's own.
 	Sent, Received uint64
-	RTT            time.Duration
+	// PacketsSent and PacketsReceived count QUIC packets, so they stay 0 for a host.
+	PacketsSent, PacketsReceived uint64
+	RTT                          time.Duration
 }
 
 // Stats returns the link's totals. Bytes count as received once an Update has taken them.
 func (c *Client) Stats() Stats {
-	return Stats{Sent: c.link.sent, Received: c.link.received, RTT: c.link.Path().RTT}
+	path := c.link.Path()
+	return Stats{Sent: c.link.sent, Received: c.link.received, PacketsSent: path.PacketsSent, PacketsReceived: path.PacketsReceived, RTT: path.RTT}
 }
 
 type meteredLink struct {

@@ -159,6 +159,10 @@ type misspeltRules struct{}
 
 func (*misspeltRules) Join(*actor.Conn) {}
 
+type misnamedRules struct{}
+
+func (*misnamedRules) OnStart(*actor.World) {}
+
 func TestSetUpMistakesNameTheirFix(t *testing.T) {
 	for _, url := range []string{"", "localhost:4433", "https://localhost:4433", "earshot://localhost"} {
 		_, err := replication.Dial(context.Background(), url, testgame.Schema(), nil)
@@ -174,6 +178,7 @@ func TestSetUpMistakesNameTheirFix(t *testing.T) {
 	srv := newNet(t, nil).Server
 	for want, try := range map[string]func() (*replication.Room, error){
 		"func(*actor.World, *actor.Conn)": func() (*replication.Room, error) { return srv.NewRoom("a", &misspeltRules{}, nil) },
+		"name it Start":                   func() (*replication.Room, error) { return srv.NewRoom("a", &misnamedRules{}, nil) },
 		"pass a pointer":                  func() (*replication.Room, error) { return srv.NewRoom("a", rules{}, nil) },
 		"one by that name":                func() (*replication.Room, error) { return srv.NewRoom("test", nil, nil) },
 		"1 to 1000": func() (*replication.Room, error) {

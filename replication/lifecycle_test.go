@@ -223,6 +223,7 @@ func TestServerOnlyFunctionsPanicOnAClient(t *testing.T) {
 		"actor.Destroy":  func() { actor.Destroy(mine) },
 		"actor.SetOwner": func() { _ = actor.SetOwner(mine, nil) },
 		"Conn.Possess":   func() { c.World().Self().Possess(nil) },
+		"Conn.Team":      func() { c.World().Self().Team() },
 		"Conn.Kick":      func() { c.World().Self().Kick("") },
 	} {
 		mentions(t, panicOf(misuse).Error(), name+" on a client", "IsServer")

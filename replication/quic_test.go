@@ -37,6 +37,7 @@ type labOptions struct {
 	// oneWay is the latency.
 	oneWay time.Duration
 	mtu    int
+	room   replication.RoomOptions
 }
 
 // badRouter delays packets, and loses some.
@@ -48,6 +49,7 @@ type badRouter struct {
 	loss   float64
 	silent map[string]bool
 	wait   time.Duration
+	served int // bytes from the server, with their IP and UDP headers
 	nodes  map[string]simnet.PacketReceiver
 }
 
@@ -67,6 +69,9 @@ func (r *badRouter) AddNode(addr net.Addr, node simnet.PacketReceiver) {
 func (r *badRouter) SendPacket(p simnet.Packet) error {
 	r.mu.Lock()
 	defer r.mu.Unlock()
+	if p.From.String() == "127.0.0.1:1" {
+		r.served += 28 + len(p.Data)
+	}
 	node, lost := r.nodes[p.To.String()], r.random.Float64() < r.loss
 	if node != nil && !lost && !r.silent[p.To.String()] && !r.silent[p.From.String()] && (r.mtu == 0 || len(p.Data) <= r.mtu) {
 		r.wait += time.Nanosecond // timers that are due together may fire in any order
@@ -96,7 +101,7 @@ func inLab(t *testing.T, options labOptions, test func(*lab)) {
 		l.server, err = replication.Listen("127.0.0.1:1", testgame.Schema(), &options.server)
 		must(t, err)
 		defer l.serve()()
-		l.room, err = l.server.NewRoom("lab", options.rules, nil)
+		l.room, err = l.server.NewRoom("lab", options.rules, &options.room)
 		must(t, err)
 		test(l)
 	})

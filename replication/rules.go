@@ -46,6 +46,9 @@ func checkRules(rules Rules) error {
 		reflect.TypeFor[starter](), reflect.TypeFor[joiner](), reflect.TypeFor[ticker](), reflect.TypeFor[leaver](), reflect.TypeFor[stopper](),
 	} {
 		want := hook.Method(0)
+		if _, misnamed := t.MethodByName("On" + want.Name); misnamed && !t.Implements(hook) {
+			return fmt.Errorf("(%v).On%s would never run: name it %[2]s", t, want.Name)
+		}
 		if _, named := t.MethodByName(want.Name); named && !t.Implements(hook) {
 			return fmt.Errorf("(%v).%s has the wrong signature: make it %v", t, want.Name, want.Type)
 		}

@@ -38,7 +38,8 @@ type Reply[T any] func(T, error)
 // ErrOutcomeUnknown is the answer when the link died or the reply did not come in time: the call may or may not have run.
 var ErrOutcomeUnknown = errors.New("earshot: no reply came, so the call may or may not have run")
 
-// Recipients narrows a multicast, as the last arguments of its stub. The server runs the call in any case.
+// Recipients narrows a multicast, as the last arguments of its stub. Each narrows it further. The server runs the
+// call in any case.
 type Recipients world.Face[world.Recipients]
 
 // Except leaves out the given connections. A nil one is ignored, so Except(c.Sender()) is always safe.

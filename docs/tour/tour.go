@@ -34,7 +34,7 @@ func Play(ctx context.Context, url string) error {
 	defer c.Close()
 	game.OnPlayerFlash(c.World(), func(p *game.Player, aim actor.Vec2) { fmt.Println(p.Name, "fires") })
 
-	for range time.Tick(time.Second / 60) {
+	for frames := time.Tick(time.Second / 60); ctx.Err() == nil; <-frames {
 		if err := c.Update(); err != nil {
 			return err
 		}

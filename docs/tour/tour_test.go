@@ -4,7 +4,6 @@ import (
 	"testing"
 	"time"
 
-	"github.com/earshot-net/earshot/actor"
 	"github.com/earshot-net/earshot/docs/tour/game"
 	"github.com/earshot-net/earshot/replication/nettest"
 )
@@ -14,12 +13,11 @@ func TestOnlyTheOwnerSeesAmmo(t *testing.T) {
 	alice := net.Join(nettest.Link{Latency: 75 * time.Millisecond, Loss: 0.1})
 	bob := net.Join(nettest.Link{})
 
-	player, _ := actor.Pawn[*game.Player](alice.Conn) // the server's copy
+	player := nettest.Pawn[*game.Player](alice) // the server's copy
 	player.Ammo = 7
 	net.Run(2 * time.Second)
 
-	forAlice, _ := actor.RefTo(player).Get(alice.World())
-	forBob, _ := actor.RefTo(player).Get(bob.World())
+	forAlice, forBob := nettest.Replica(alice, player), nettest.Replica(bob, player)
 	if forAlice.Ammo != 7 || forBob.Ammo != 0 {
 		t.Errorf("Alice sees %d and Bob %d", forAlice.Ammo, forBob.Ammo)
 	}

@@ -98,13 +98,24 @@ func (p *Peer) deliver(seat int32, call *router.Outgoing, queued queuedCall) rpc
 }
 
 // Answer implements router.Remote.
-func (r *Room) Answer(conn *world.Conn, reply wire.Reply, refs []uint64) {
+func (r *Room) Answer(conn *world.Conn, on *world.Header, reply wire.Reply, refs []uint64) {
 	p := r.peerOf(conn)
 	if p == nil {
 		return
 	}
+	// What the handler wrote to its actor gets there before its answer.
+	if on.Present() {
+		r.sync(on)
+	}
+	if seat, held := p.view.SeatOf(on.ID); held && p.review(seat) {
+		p.barrier(r.encoder, seat)
+	}
 	slices.Sort(refs)
 	p.showAll(refs)
+	p.writeReply(reply)
+}
+
+func (p *Peer) writeReply(reply wire.Reply) {
 	p.frame = reply.Append(append(p.frame, wire.RecordReply))
 }
 

@@ -111,7 +111,7 @@ func (p *Peer) refuse(call *wire.Call, site router.Site, e *entry, reason rpc.Re
 		reason = rpc.NotOwner
 	}
 	if failure := (wire.Failure{Reason: uint8(reason)}); call.ReplyID != 0 {
-		p.room.Answer(p.conn, wire.Reply{ID: call.ReplyID, Failure: failure}, nil)
+		p.writeReply(wire.Reply{ID: call.ReplyID, Failure: failure})
 	} else {
 		p.echo(call, site, failure)
 	}

@@ -44,6 +44,8 @@ func (c *checker) checkHooks(p *part) {
 		if fn, ok := obj.(*types.Func); ok {
 			if !h.fits(fn.Signature()) {
 				c.errorf(c.blame(fn, p.name), "%s does not have the hook's signature, so it would never run: declare it as %s, or rename it", h.name, h.example)
+			} else if h.name != "RelevantTo" && types.Identical(fn.Signature().Recv().Type(), p.name.Type()) {
+				c.errorf(fn.Pos(), "%s has a value receiver, so its writes would be lost: declare it on *%s", h.name, p.name.Name())
 			}
 			continue
 		}

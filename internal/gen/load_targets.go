@@ -90,6 +90,8 @@ func (p *program) readTarget(pkg *packages.Package) (t *target, err error) {
 	for _, f := range t.files {
 		t.marked = p.readDirectives(f, p.report) || t.marked
 	}
+	// In another encoding no directive can be seen.
+	t.marked = t.marked || slices.ContainsFunc(syntaxErrors, func(e *scanner.Error) bool { return strings.Contains(e.Msg, "UTF-") })
 	if !t.marked && t.output.old == nil {
 		return t, nil
 	}

@@ -51,6 +51,9 @@ func (v vocabulary) advise(unknown string) string {
 		return "remove it"
 	}
 	keys := v.keys()
+	if slices.Contains(keys, "un"+unknown) {
+		return "that is the default, so remove it"
+	}
 	if i := slices.Index(keys, closest(unknown, keys)); i >= 0 {
 		return "did you mean " + v[i] + "?"
 	}

@@ -76,14 +76,14 @@ func TestGuarantees(t *testing.T) {
 		for _, c := range g.clients {
 			c.Paused = false
 		}
-		for deadline := g.world.Now() + time.Minute; g.lagging() != ""; report() {
-			if g.step(4); g.world.Now() > deadline {
-				t.Fatal(g.lagging())
+		// A client can look right while an old spawn and its despawn are still on their way, so it must stay right.
+		for settled, deadline := 0, g.world.Now()+time.Minute; settled < 4; report() {
+			g.step(4)
+			if why := g.lagging(); why == "" {
+				settled++
+			} else if settled = 0; g.world.Now() > deadline {
+				t.Fatal(why)
 			}
-		}
-		g.step(10)
-		if report(); g.lagging() != "" {
-			t.Fatal("after it had settled: " + g.lagging())
 		}
 	})
 }

@@ -77,7 +77,7 @@ func (c *Client) Send(out *router.Outgoing) rpc.Reason {
 }
 
 // Answer implements router.Remote.
-func (c *Client) Answer(_ *world.Conn, reply wire.Reply, _ []uint64) {
+func (c *Client) Answer(_ *world.Conn, _ *world.Header, reply wire.Reply, _ []uint64) {
 	switch {
 	case c.End != nil:
 	case c.config.Sender.Queued() > c.config.Backlog:

@@ -49,7 +49,7 @@ func (a *answer) give(encode func(*wire.Coder), err error) {
 	case len(value) > limit:
 		r.Refuse(call, rpc.TooLarge, TooLarge(len(value), limit))
 	default:
-		r.remote.Answer(call.Over, wire.Reply{ID: call.ReplyID, Value: value}, r.out.Refs())
+		r.remote.Answer(call.Over, call.Actor, wire.Reply{ID: call.ReplyID, Value: value}, r.out.Refs())
 	}
 }
 

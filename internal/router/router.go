@@ -16,8 +16,8 @@ import (
 type Remote interface {
 	// Send returns why the call could not leave, or 0.
 	Send(call *Outgoing) rpc.Reason
-	// Answer replies to a call that came over conn.
-	Answer(conn *world.Conn, reply wire.Reply, refs []uint64)
+	// Answer replies to a call that came over a connection.
+	Answer(conn *world.Conn, on *world.Header, reply wire.Reply, refs []uint64)
 }
 
 // Limits bound what a Router sends and accepts.

@@ -64,7 +64,7 @@ func failureReason(err error) rpc.Reason {
 func (r *Router) Refuse(call *Received, reason rpc.Reason, err error) *rpc.Drop {
 	d := r.Describe(call.Site, reason, err)
 	if call.ReplyID != 0 && call.Over != nil {
-		r.remote.Answer(call.Over, wire.Reply{ID: call.ReplyID, Failure: FailureOf(&d)}, nil)
+		r.remote.Answer(call.Over, call.Actor, wire.Reply{ID: call.ReplyID, Failure: FailureOf(&d)}, nil)
 	}
 	r.Record(d)
 	if call.ReplyID != 0 && call.Over == nil {

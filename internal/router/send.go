@@ -15,17 +15,27 @@ type Outgoing struct {
 	Args []byte
 	Refs []uint64
 	// ReplyID is 0 for a call without a reply.
-	ReplyID    uint64
-	Recipients []*world.Recipients
+	ReplyID uint64
 
-	router *Router
-	target rpc.Target
-	reason rpc.Reason
+	recipients []*world.Recipients
+	router     *Router
+	target     rpc.Target
+	reason     rpc.Reason
+}
+
+// Narrow leaves some connections out of a multicast.
+func (o *Outgoing) Narrow(r *world.Recipients) {
+	for _, c := range r.Conns.Items() {
+		if c != nil && c.World != o.router.world {
+			panic(fmt.Sprintf("earshot: rpc.Except or rpc.Only names connection %d of another world: use this one's, from World.Conn", c.ID))
+		}
+	}
+	o.recipients = append(o.recipients, r)
 }
 
 // Includes reports whether a multicast is meant for c.
 func (o *Outgoing) Includes(c *world.Conn) bool {
-	for _, r := range o.Recipients {
+	for _, r := range o.recipients {
 		if !r.Includes(c) {
 			return false
 		}
@@ -39,7 +49,7 @@ func Begin(h *world.Header, method int) (*Outgoing, *wire.Coder) {
 	r := Of(h.World)
 	t, o := r.Schema.TypeOf(h), &r.outgoing
 	o.Site = Site{ID: h.ID, Actor: h, Type: t, Method: &t.Methods[method], Caller: r.world.Self}
-	o.router, o.ReplyID, o.Recipients = r, 0, o.Recipients[:0]
+	o.router, o.ReplyID, o.recipients = r, 0, o.recipients[:0]
 	o.target, o.reason = Route(r.side, r.Owner(h, o.Caller), o.Method)
 
 	// On a client, an actor that the server has given up can still be called locally while it is there.

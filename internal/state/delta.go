@@ -76,7 +76,9 @@ func expected(f *Field, i int, words, base []uint64, age Age) uint64 {
 		return 0
 	}
 	if f.Paced[i] {
-		return base[f.At+i] + age.ticks()*words[f.At+i+1]
+		// Exact if the pace changed evenly over those ticks, and the best guess if it changed in one of them.
+		ticks, pace, was := int64(age.ticks()), int64(words[f.At+i+1]), int64(base[f.At+i+1])
+		return base[f.At+i] + uint64(ticks*pace-max(ticks-1, 0)*(pace-was)/2)
 	}
 	return base[f.At+i]
 }

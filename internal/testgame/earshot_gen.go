@@ -22,6 +22,7 @@ func Schema() *schema.Schema {
 		earshotActorSpark(),
 		earshotActorThing(),
 		earshotActorWalker(),
+		earshotActorWanderer(),
 	)
 }
 
@@ -706,6 +707,33 @@ func earshotActorWalker() schema.Type {
 	)
 }
 
+func earshotActorWanderer() schema.Type {
+	return schema.Actor[Wanderer](
+		schema.Options{},
+		schema.NewPart(schema.PartSpec[Wanderer, earshotShadowWanderer]{
+			Fields: []schema.Field[Wanderer, earshotShadowWanderer]{
+				schema.Packed(
+					schema.FieldSpec{Name: "Pos", Tag: "all,step=0.001", Signature: "struct{X float64; Y float64; Z float64} step=0.001", Audience: schema.All},
+					func(p *Wanderer, s *earshotShadowWanderer) (_, _ *actor.Vec3) { return &p.Pos, &s.Pos },
+					earshotSameVec3,
+					func(l *schema.Lanes, v *actor.Vec3) {
+						schema.PackStep(l, &v.X, 0.001)
+						schema.PackStep(l, &v.Y, 0.001)
+						schema.PackStep(l, &v.Z, 0.001)
+					},
+				),
+				schema.Packed(
+					schema.FieldSpec{Name: "Turn", Tag: "all,step=0.001", Signature: "quat step=0.001", Audience: schema.All},
+					func(p *Wanderer, s *earshotShadowWanderer) (_, _ *actor.Quat) { return &p.Turn, &s.Turn },
+					earshotSameQuat,
+					func(l *schema.Lanes, v *actor.Quat) { schema.PackQuat(l, v, 0.001) },
+				),
+			},
+			Diff: earshotDiffWanderer,
+		}),
+	)
+}
+
 func earshotCodeVec2(c *schema.Coder, v *actor.Vec2) {
 	schema.Tuple(c, 2)
 	schema.Float(c, &v.X)
@@ -1230,6 +1258,26 @@ func earshotDiffWalker(p *Walker, s *earshotShadowWalker) (changed uint64) {
 		changed |= 1 << 0
 	}
 	if p.Stamp != s.Stamp {
+		changed |= 1 << 1
+	}
+	return changed
+}
+
+type earshotShadowWanderer struct {
+	Pos  actor.Vec3
+	Turn actor.Quat
+}
+
+func earshotDiffWanderer(p *Wanderer, s *earshotShadowWanderer) (changed uint64) {
+	if !schema.SameFloat(p.Pos.X, s.Pos.X) ||
+		!schema.SameFloat(p.Pos.Y, s.Pos.Y) ||
+		!schema.SameFloat(p.Pos.Z, s.Pos.Z) {
+		changed |= 1 << 0
+	}
+	if !schema.SameFloat(p.Turn.X, s.Turn.X) ||
+		!schema.SameFloat(p.Turn.Y, s.Turn.Y) ||
+		!schema.SameFloat(p.Turn.Z, s.Turn.Z) ||
+		!schema.SameFloat(p.Turn.W, s.Turn.W) {
 		changed |= 1 << 1
 	}
 	return changed

@@ -140,3 +140,13 @@ type Boss struct {
 	Pos   actor.Vec2 `net:"position,step=0.01"`
 	Stamp uint64     `net:"all,notify"`
 }
+
+// Wanderer has a place and a rotation, and nothing else.
+//
+//earshot:actor
+type Wanderer struct {
+	actor.Base
+
+	Pos  actor.Vec3 `net:"all,step=0.001"`
+	Turn actor.Quat `net:"all,step=0.001"`
+}

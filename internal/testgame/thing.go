@@ -122,6 +122,7 @@ func (t *Thing) think(_ rpc.Call, reply rpc.Reply[int]) { t.Held = reply }
 
 //rpc:server
 func (t *Thing) build(rpc.Call) (actor.Ref[*Thing], error) {
+	t.N++
 	return actor.RefTo(actor.Spawn(t.World(), &Thing{Name: "built"})), nil
 }
 

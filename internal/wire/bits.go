@@ -47,16 +47,20 @@ func (w *BitWriter) Small(v uint64) {
 	w.Bits((v^1<<n)<<(n+1)|1<<n, 2*n+1)
 }
 
-// Uint writes any v: its bit length as a Small, then the bits below its highest.
+// longClass is the first bit length, less one, that Uint does not write in unary.
+const longClass = 4
+
+// Uint writes any v. Below 15 it is Small; above, the length of v+1 takes few bits however long that is.
 func (w *BitWriter) Uint(v uint64) {
-	n := uint(bits.Len64(v))
-	w.Small(uint64(n))
-	if n < 2 {
+	if v < 1<<longClass-1 {
+		w.Small(v)
 		return
 	}
-	n--
-	v ^= 1 << n
-	if n > chunk {
+	v, carry := bits.Add64(v, 1, 0)
+	n := uint(bits.Len64(v)) - 1 + 65*uint(carry)
+	w.Bits(0, longClass)
+	w.Small(uint64(n - longClass))
+	if v &^= 1 << n; n > chunk {
 		w.Bits(v&(1<<32-1), 32)
 		v, n = v>>32, n-32
 	}
@@ -143,18 +147,19 @@ func (r *BitReader) Small() uint64 {
 
 // Uint reads what [BitWriter.Uint] wrote.
 func (r *BitReader) Uint() uint64 {
-	length := r.Small()
-	switch n := uint(length) - 1; {
-	case length < 2:
-		return length
-	case length > 64:
+	if r.peek()&(1<<longClass-1) != 0 {
+		return r.Small()
+	}
+	r.Bits(longClass)
+	switch n := uint(r.Small()) + longClass; {
+	case n > 64 || r.bad:
 		r.Fail()
 		return 0
 	case n > chunk:
 		low := r.Bits(32)
-		return 1<<n | r.Bits(n-32)<<32 | low
+		return (1<<n | r.Bits(n-32)<<32 | low) - 1
 	default:
-		return 1<<n | r.Bits(n)
+		return (1<<n | r.Bits(n)) - 1
 	}
 }
 

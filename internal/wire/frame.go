@@ -142,4 +142,6 @@ type Path struct {
 	RTT time.Duration
 	// Window is the bytes that may be in flight in one RTT, or 0 if there is no limit.
 	Window int
+	// The packets on the network so far.
+	PacketsSent, PacketsReceived uint64
 }

@@ -64,13 +64,22 @@ func (c *Conn) mayOwn(h *Header) error {
 	return nil
 }
 
+func (c *Conn) mustShareWorld(what string, h *Header) {
+	switch {
+	case h.World == nil:
+		panic(fmt.Sprintf("earshot: %s of an actor that is not in this connection's room: spawn it there first", what))
+	case h.World != c.World:
+		panic(fmt.Sprintf("earshot: %s of %s, which is a client's replica or in another room: pass an actor of this connection's world", what, h))
+	}
+}
+
 // Possess makes h the connection's pawn, or leaves it without one if h is nil. The last pawn stays its own.
 // A connection that has left possesses nothing, and the actor is destroyed as if it had left a moment later.
 func (c *Conn) Possess(h *Header) {
 	w := c.World
 	w.MustRule("Conn.Possess")
-	if h != nil && h.World != w {
-		panic(fmt.Sprintf("earshot: Conn.Possess of %s, which is not in this connection's room: spawn it there first", h))
+	if h != nil {
+		c.mustShareWorld("Conn.Possess", h)
 	}
 	if h == c.Pawn || h != nil && h.Life == Gone {
 		return
@@ -122,9 +131,7 @@ func (c *Conn) SetGroups(groups []string) {
 // Watch replaces the actors, besides its pawn, that a connection views from.
 func (c *Conn) Watch(actors []*Header) {
 	for _, h := range actors {
-		if h.World != c.World {
-			panic(fmt.Sprintf("earshot: relevancy.ViewFrom %s, which is not in this connection's room: spawn it there first", h))
-		}
+		c.mustShareWorld("relevancy.ViewFrom", h)
 	}
 	c.edit("relevancy.ViewFrom", func() { c.Watched = actors })
 }

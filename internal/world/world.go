@@ -95,11 +95,16 @@ func (w *World) MustBeOpen(what string) {
 	}
 }
 
-// MustRule panics unless this world may be changed.
-func (w *World) MustRule(what string) {
+// MustBeServer panics on a client.
+func (w *World) MustBeServer(what string) {
 	if w.Authority == nil {
 		panic("earshot: " + what + " on a client: only the server may do that. Check World.IsServer first, or ask with a Server call")
 	}
+}
+
+// MustRule panics unless this world may be changed.
+func (w *World) MustRule(what string) {
+	w.MustBeServer(what)
 	w.MustBeOpen(what)
 }
 

@@ -39,7 +39,7 @@ func (c *cable) set(l Link) {
 	if l.Down && !c.link.Down {
 		c.downSince = c.net.clock.now
 	}
-	c.link = l
+	c.link = l.mustBeValid()
 }
 
 func (p *plug) Send(b *wire.Batch)    { p.out.send(b, p.cable.link, p.cable.net.clock.now) }

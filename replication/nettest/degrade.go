@@ -16,6 +16,7 @@ import (
 // goroutine. The real link stays up through a partition, so one never ends in a timeout.
 func Degrade(options *replication.ClientOptions, l Link) (set func(Link)) {
 	var mu sync.Mutex
+	l = l.mustBeValid()
 	current := func() Link {
 		mu.Lock()
 		defer mu.Unlock()
@@ -30,7 +31,7 @@ func Degrade(options *replication.ClientOptions, l Link) (set func(Link)) {
 	return func(next Link) {
 		mu.Lock()
 		defer mu.Unlock()
-		l = next
+		l = next.mustBeValid()
 	}
 }
 

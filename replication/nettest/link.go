@@ -1,6 +1,8 @@
 package nettest
 
 import (
+	"fmt"
+	"slices"
 	"time"
 
 	"github.com/earshot-net/earshot/internal/wire"
@@ -14,6 +16,7 @@ type Link struct {
 	Jitter time.Duration
 	// Loss, Duplication and Reordering are each packet's chances, from 0 to 1. A reordered packet is held back for up
 	// to 100 ms. As in QUIC, the stream repairs all three, and a loss there delays what follows by about a round trip.
+	// The stream gets through even a Loss of 1, slowly: to cut a link, use Down.
 	Loss, Duplication, Reordering float64
 	// Bandwidth is in bytes a second, or 0 for no limit. Datagrams that would queue for over 250 ms are lost.
 	Bandwidth int
@@ -28,6 +31,14 @@ const (
 	packetOverhead    = 50 // IP, UDP and QUIC
 	lossDetection     = 25 * time.Millisecond
 )
+
+func (l Link) mustBeValid() Link {
+	chances := []float64{l.Loss, l.Duplication, l.Reordering}
+	if !(slices.Min(chances) >= 0 && slices.Max(chances) <= 1) || min(l.Latency, l.Jitter) < 0 || l.Bandwidth < 0 {
+		panic(fmt.Sprintf("nettest: %+v is no link: chances run from 0 to 1, so 10%% is 0.1, and nothing is negative", l))
+	}
+	return l
+}
 
 func (l Link) rtt() time.Duration { return 2*l.Latency + l.Jitter }
 

@@ -117,6 +117,25 @@ func TestAPanicInTheRoomFailsTheTest(t *testing.T) {
 	}
 }
 
+func TestAMissingReplicaFailsTheTestWithTheReason(t *testing.T) {
+	f := &failing{T: t}
+	net := nettest.New(f, testgame.Schema(), nil, nil)
+	defer f.cleanUp()
+	nettest.Replica(net.Join(nettest.Link{}), actor.Spawn(net.World(), &testgame.Controller{}))
+	if !strings.Contains(f.failure, "not relevant: owner only") {
+		t.Errorf("got %q", f.failure)
+	}
+}
+
+func TestAPercentageIsNotTakenForAChance(t *testing.T) {
+	defer func() {
+		if got := fmt.Sprint(recover()); !strings.Contains(got, "10% is 0.1") {
+			t.Errorf("got %s", got)
+		}
+	}()
+	nettest.New(t, testgame.Schema(), nil, nil).Join(nettest.Link{Loss: 10})
+}
+
 type noNetwork struct{ harness.Network }
 
 func (noNetwork) Listen(func(transport.Link)) {}

@@ -117,7 +117,7 @@ func (out Outgoing) Send(to ...rpc.Recipients) error {
 	}
 	for i := range to {
 		if r := world.Inner(&to[i]); r != nil {
-			out.call.Recipients = append(out.call.Recipients, r)
+			out.call.Narrow(r)
 		}
 	}
 	return out.call.Send()

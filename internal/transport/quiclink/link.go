@@ -80,7 +80,7 @@ func (l *link) Receive(in *wire.Inbox) {
 
 func (l *link) Path() wire.Path {
 	stats := l.conn.ConnectionStats()
-	return wire.Path{RTT: stats.SmoothedRTT, Window: int(min(stats.CongestionWindow, 1<<30))}
+	return wire.Path{RTT: stats.SmoothedRTT, Window: int(min(stats.CongestionWindow, 1<<30)), PacketsSent: stats.PacketsSent, PacketsReceived: stats.PacketsReceived}
 }
 
 func (l *link) Close(end wire.End) {
