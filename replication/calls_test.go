@@ -315,3 +315,32 @@ func TestSlowWorkRunsOffTheRoomAndContinuesOnIt(t *testing.T) {
 		equal(t, "N", pawnOf(t, c.World().Self()).N, 7)
 	})
 }
+
+func TestAnOvertakenCallIsStaleThoughItsActorHasLeftTheViewAndComeBack(t *testing.T) {
+	net := newNet(t, nil)
+	c, a := join(net, perfect), actor.Spawn(net.World(), &thing{Name: "a", Pos: actor.Vec2{X: 500}})
+	must(t, actor.SetOwner(a, c.Conn))
+	net.Step(3)
+	j, replica := watch(net.World()), replicaOf(t, c.World(), a)
+	c.SetLink(nettest.Link{Latency: 300 * time.Millisecond})
+	must(t, replica.ServerNudge(1))
+	c.SetLink(perfect)
+	must(t, replica.ServerPing(2))
+	for _, owner := range []actor.Owner{nil, c.Conn} {
+		net.Step(1)
+		must(t, actor.SetOwner(a, owner))
+	}
+	net.Run(ample)
+	j.expect(t, "ping a(2) N=0")
+	equal(t, "drops", net.Server.Drops().Counts(), counts{cause("nudge", rpc.Stale): 1})
+}
+
+func TestUnreliableCallsKeepTheirOrderAheadOfAReliableOneInTheSameTick(t *testing.T) {
+	onEachLink(t, func(t *testing.T, net *nettest.Net, link nettest.Link) {
+		a, other := actor.Spawn(net.World(), &thing{Name: "a"}), actor.Spawn(net.World(), &thing{Name: "other"})
+		j := watch(join(net, link).World())
+		must(t, errors.Join(a.MulticastFlash(1), other.MulticastFlash(2), a.MulticastFlash(3), a.MulticastShout(4), other.MulticastShout(5)))
+		net.Run(ample)
+		j.expect(t, "flash a(1) N=0", "flash a(3) N=0", "shout a(4) N=0", "flash other(2) N=0", "shout other(5) N=0")
+	})
+}

@@ -52,6 +52,8 @@ func Dial(ctx context.Context, url string, s *schema.Schema, options *ClientOpti
 	if err != nil {
 		return nil, fmt.Errorf("earshot: dial: %w", err)
 	}
+	ctx, cancel := context.WithTimeout(ctx, set.limits.HandshakeTimeout)
+	defer cancel()
 	link, err := set.dial(ctx, to, options)
 	if _, unverified := errors.AsType[*tls.CertificateVerificationError](err); unverified {
 		return nil, fmt.Errorf("earshot: dial %s: if the server made its own key, the URL lacks its fingerprint: %w", to.hostPort, err)
@@ -136,12 +138,19 @@ func (c *Client) Update() error {
 		return c.err
 	}
 	c.updating = true
-	defer func() { c.updating = false }()
+	returned := false
+	defer func() {
+		// What was half applied cannot be taken up again, so a game that recovers finds the connection ended.
+		if c.updating = false; !returned {
+			c.core.Stop(wire.End{Reason: wire.HandlerPanicked, Detail: "a hook or timer on the client panicked"})
+		}
+	}()
 	c.tasks.run()
 	c.link.Receive(&c.in)
 	if c.core.Update(&c.in, c.Runner.Now(), c.link.Path().RTT); c.core.End != nil {
 		c.finish()
 	}
+	returned = true
 	return c.err
 }
 

@@ -4,15 +4,20 @@ import (
 	"bytes"
 	"context"
 	"fmt"
+	"time"
 
 	"github.com/earshot-net/earshot/internal/transport"
 	"github.com/earshot-net/earshot/internal/wire"
 )
 
-// greet waits for a new link's Hello, and hands it to a room.
+// greet is greetBy for a link that has had no handshake of its own.
 func (s *Server) greet(link transport.Link) {
+	s.greetBy(link, s.Runner.Now().Add(s.limits.HandshakeTimeout))
+}
+
+// greetBy waits for a new link's Hello, and hands it to a room.
+func (s *Server) greetBy(link transport.Link, deadline time.Time) {
 	g := &guest{link: link}
-	deadline := s.Runner.Now().Add(s.limits.HandshakeTimeout)
 	poll := func() (again bool) {
 		link.Receive(&g.In)
 		g.In.Datagrams.Reset()

@@ -157,3 +157,22 @@ func TestWhatNoHonestClientSendsEndsOnlyItsConnection(t *testing.T) {
 		})
 	}
 }
+
+func TestAReplyOverTheLimitEndsTheConnection(t *testing.T) {
+	for reason, reply := range map[replication.Reason]wire.Reply{
+		replication.CallTooLarge:      {ID: 1, Value: make([]byte, 64<<10+1)},
+		replication.ProtocolViolation: {ID: 1, Failure: wire.Failure{Reason: uint8(rpc.Rejected), Code: string(make([]byte, 257))}},
+	} {
+		inLab(t, labOptions{}, func(l *lab) {
+			t, cheat := l.t, l.dialModified()
+			var answers journal
+			l.onServer(func(w *actor.World) {
+				must(t, pawnOf(t, connOf(w, cheat.Client)).RemoteThink(func(_ int, err error) { answers.add("%v", err != nil) }))
+			})
+			cheat.write(wire.AppendFrame(nil, wire.FrameReply, reply.Append(nil)))
+			l.run(time.Second)
+			is(t, l.errs[cheat.Client], reason)
+			answers.expect(t, "true")
+		})
+	}
+}

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"math"
 	"slices"
+	"strings"
 	"testing"
 	"time"
 
@@ -206,4 +207,50 @@ func TestLossOnTheStreamDelaysOnlyTheActorsThatWaitOnIt(t *testing.T) {
 	equal(t, "N of each", [2]int{replicaOf(t, c.World(), called).N, replicaOf(t, c.World(), free).N}, [2]int{0, 1})
 	net.Run(time.Second)
 	equal(t, "later", replicaOf(t, c.World(), called).N, 1)
+}
+
+func TestABigUpdateInEveryTickDoesNotStarveAnotherOnTheStream(t *testing.T) {
+	net := newNet(t, &nettest.Options{Limits: replication.Limits{Bandwidth: 100_000}})
+	big, small := actor.Spawn(net.World(), &thing{}), actor.Spawn(net.World(), &thing{Pos: actor.Vec2{X: 90}})
+	c := join(net, perfect)
+	for i := range 60 {
+		if big.Text = strings.Repeat(fmt.Sprint(i%10), 4000); i == 10 {
+			small.Items = []int{1}
+		}
+		net.Step(1)
+	}
+	equal(t, "items", replicaOf(t, c.World(), small).Items, small.Items)
+}
+
+func TestAFlowOfNearerSpawnsStarvesNeitherAFartherOneNorEdits(t *testing.T) {
+	net := newNet(t, &nettest.Options{Limits: replication.Limits{Bandwidth: 6000}})
+	edited, far := actor.Spawn(net.World(), &thing{}), &thing{Pos: actor.Vec2{X: 90}}
+	c := join(net, perfect)
+	for i := range 300 {
+		for range 20 {
+			a := actor.Spawn(net.World(), &thing{Pos: actor.Vec2{X: 5}})
+			actor.After(a, time.Second, func() { actor.Destroy(a) })
+		}
+		if i == 10 {
+			actor.Spawn(net.World(), far)
+			edited.Items = []int{1}
+		}
+		net.Step(1)
+	}
+	equal(t, "holds the farther one", holds(c.World(), far), true)
+	equal(t, "items", replicaOf(t, c.World(), edited).Items, edited.Items)
+}
+
+func TestMoreDatagramsThanOneAcknowledgementCoversAreNotSentAgain(t *testing.T) {
+	net := newNet(t, nil)
+	for range 110 {
+		actor.Spawn(net.World(), &thing{})
+	}
+	c, datagrams := join(net, perfect), 0
+	c.Tap(func([]byte) { datagrams++ })
+	for a := range actor.All[*thing](net.World()) {
+		a.Text = strings.Repeat("x", 560)
+	}
+	net.Step(5)
+	equal(t, "datagrams", datagrams, 111)
 }

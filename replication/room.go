@@ -85,7 +85,7 @@ func (r *Room) open(rules Rules) error {
 	defer close(started)
 	r.build(rules)
 	if panicked := world.Try(r.hooks.Start); panicked != nil {
-		r.hooks.rules = nil // what never started is not stopped
+		r.err, r.hooks.rules = panicked, nil // what never started is neither ticked nor stopped
 		r.Close()
 		return panicked
 	}
@@ -189,7 +189,7 @@ func (r *Room) step() bool {
 			r.shutDown(wire.End{Reason: reason})
 		}
 	}()
-	if r.try(r.runTick) {
+	if r.err == nil && r.try(r.runTick) {
 		reason = closing
 	}
 	return reason == 0
@@ -233,10 +233,14 @@ func (r *Room) shutDown(end wire.End) {
 	r.Close()
 	r.core.Disconnect(end)
 	r.send()
-	for !r.try(r.core.Empty) { // each attempt gets past at least one hook
+	insist := func(fn func()) {
+		for !r.try(fn) { // each attempt gets past at least one hook
+		}
 	}
+	insist(r.core.Empty)
 	r.try(r.hooks.Stop)
-	r.try(r.core.World.Close)
+	insist(r.core.World.Close)
+	insist(r.core.Empty) // for the replies that those hooks wait for
 	r.cancel()
 	r.tasks.close()
 	close(r.done)

@@ -99,7 +99,7 @@ func (s *Server) Serve(ctx context.Context) error {
 	var err error
 	if s.whileOpen(func() { s.serving.Add(1) }) {
 		stopWatching := context.AfterFunc(ctx, s.cancel)
-		if err = s.listener.Serve(s.ctx, s.greet); s.ctx.Err() != nil {
+		if err = s.listener.Serve(s.ctx, s.greetBy); s.ctx.Err() != nil {
 			err = nil
 		}
 		stopWatching()

@@ -302,8 +302,10 @@ func TestAWriteToADormantActorIsLateButNeverLost(t *testing.T) {
 	must(t, sleepers[500].MulticastShout(0))
 	actor.SetDormant(sleepers[600], false)
 	must(t, actor.SetOwner(sleepers[700], c.Conn))
+	must(t, sleepers[800].ServerPing(0))
+	must(t, replicaOf(t, c.World(), sleepers[900]).ServerKnock())
 	net.Step(1)
-	for _, i := range []int{500, 600, 700} {
+	for _, i := range []int{500, 600, 700, 800, 900} {
 		equal(t, fmt.Sprint("sleeper ", i), replicaOf(t, c.World(), sleepers[i]).N, 1)
 	}
 	if n := upToDate(); n > 30 {

@@ -19,7 +19,8 @@ func (c Call) Sender() *actor.Conn {
 	return nil
 }
 
-// Reject is the game saying no, by a short code. It is the one kind of error that a handler's caller gets to see:
+// Reject is the game saying no, by a code of at most 256 bytes.
+// It is the one kind of error that a handler's caller gets to see:
 //
 //	const ErrNoAmmo = rpc.Reject("no ammo")
 //

@@ -11,8 +11,8 @@ const (
 	windowShare = 0.8
 	// unlimited stands in for the budget of a link with no window.
 	unlimited = 1 << 20
-	// maxDatagrams is the most in one tick: as many as one acknowledgement covers.
-	maxDatagrams = 64
+	// maxBurst is the most datagram bytes in one tick, which keeps them within a receiver's queues.
+	maxBurst = 64 << 10
 )
 
 // budget shares out what a link can carry in a tick. Reliable calls are never held back, but count against it.
@@ -23,6 +23,7 @@ type budget struct {
 	streamDebt, datagramDebt int
 	lastDatagrams            int // bytes
 	silent                   bool
+	streamOpen               bool // it was not backlogged before the tick's spawns and updates
 }
 
 func (b *budget) refill(p *Peer, tick uint64) {
@@ -37,6 +38,7 @@ func (b *budget) refill(p *Peer, tick uint64) {
 	b.perTick = max(b.perTick, 2)
 	// An acknowledgement also waits for the client's frame and for our next tick.
 	b.window = min(b.perTick*(3+int(path.RTT/r.interval)), r.config.Limits.Backlog/4)
+	b.streamOpen = !p.backlogged()
 	b.silent = p.ledger.unanswered(tick) > uint64((time.Second+2*path.RTT)/r.interval)
 }
 
@@ -54,7 +56,7 @@ func (b *budget) forUpdates(frame int) int {
 	if b.silent {
 		return 0
 	}
-	return min(b.perTick-min(b.streamDebt+frame, b.perTick/2), (maxDatagrams-1)*maxDatagramUpdate) - b.datagramDebt
+	return min(b.perTick-min(b.streamDebt+frame, b.perTick/2), maxBurst) - b.datagramDebt
 }
 
 func (b *budget) spend(frame, datagrams int) {

@@ -14,7 +14,8 @@ import (
 type queuedCall struct {
 	seat       int32
 	method     int32
-	start, end int // of its body in Room.callBodies
+	previous   int32 // the entry's queued before this call
+	start, end int   // of its body in Room.callBodies
 }
 
 // Send implements router.Remote.
@@ -87,7 +88,7 @@ func (p *Peer) deliver(seat int32, call *router.Outgoing, queued queuedCall) rpc
 		p.barrier(r.encoder, seat)
 		p.showAll(call.Refs)
 	case !p.outstanding(e):
-		queued.seat, e.queued = seat, true
+		queued.seat, queued.previous, e.queued = seat, e.queued, int32(len(p.queue)+1)
 		p.queue = append(p.queue, queued)
 		return 0
 	case p.backlogged():

@@ -64,8 +64,8 @@ func (r *Room) OwnerChanged(h *world.Header, previous *world.Conn) {
 // Touched leaves the change to the end of the tick. Whatever is sent before then asks the rules first.
 func (r *Room) Touched(h *world.Header) { r.index.Touch(h) }
 
-// DormancyChanged moves an actor to the other list.
-func (r *Room) DormancyChanged(h *world.Header) { r.tracker.reshelve(h) }
+// Stirred has an actor compared at the end of this tick, and from then on as its dormancy says.
+func (r *Room) Stirred(h *world.Header) { r.tracker.reshelve(h) }
 
 // ConnTouched is Touched for a connection.
 func (r *Room) ConnTouched(c *world.Conn) {

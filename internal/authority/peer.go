@@ -28,6 +28,8 @@ type Peer struct {
 	entries  []entry // by seat
 	departed map[world.ID]departure
 	retired  []retiredSeat // oldest first
+	// waitingSince has the tick in which each relevant actor was first passed over for lack of room.
+	waitingSince map[world.ID]uint64
 
 	frame  []byte // this tick's records
 	queue  []queuedCall
@@ -36,10 +38,11 @@ type Peer struct {
 	ledger ledger
 	budget budget
 
-	received      wire.Window // the client's datagrams
-	reliableCalls uint64      // that the client has made
-	calls, excess allowance
-	methodRates   map[methodKey]allowance
+	received        wire.Window // the client's datagrams
+	reliableCalls   uint64      // that the client has made
+	evictedReliable uint64      // the greatest lastReliable of a despawned replica, which may come back
+	calls, excess   allowance
+	methodRates     map[methodKey]allowance
 }
 
 // entry is what the server knows of one replica.
@@ -52,9 +55,9 @@ type entry struct {
 	lastReliable   uint64 // the number of the client's last reliable call on this actor
 	visible        state.Mask
 	slot           int32
+	queued         int32  // one more than the index in Peer.queue of its last call, or 0
 	interval       uint16 // least ticks between updates
 	standing       state.Standing
-	queued         bool // Peer.queue has a call for it
 }
 
 // outstanding reports whether the client has yet to acknowledge the replica's last barrier.

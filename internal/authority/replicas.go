@@ -1,7 +1,6 @@
 package authority
 
 import (
-	"cmp"
 	"math"
 	"slices"
 
@@ -26,27 +25,7 @@ func (p *Peer) updateView() {
 			}
 		}
 	}
-	if len(v.Entering) == 0 || p.backlogged() {
-		return
-	}
-
-	// In spawn order if all are likely to fit, or else the most important first.
-	const typicalSpawn = 32
-	room := p.budget.forSpawns()
-	slices.SortFunc(v.Entering, func(a, b *world.Header) int { return cmp.Compare(a.ID, b.ID) })
-	if len(v.Entering)*typicalSpawn > room {
-		p.room.packer.sortByImportance(v)
-	}
-	admitted, start := 0, len(p.frame)
-	for ; admitted < len(v.Entering) && len(p.frame)-start < room && !p.backlogged(); admitted++ {
-		h := v.Entering[admitted]
-		if p.room.tracker.records[h.Slot].dormant {
-			p.showIfRelevant(h)
-		} else {
-			p.spawn(h)
-		}
-	}
-	v.Entering = slices.Delete(v.Entering, 0, admitted)
+	p.admitEntering()
 }
 
 func (p *Peer) actorIn(seat int32) *world.Header {
@@ -93,7 +72,10 @@ func (p *Peer) spawn(h *world.Header) int32 {
 	}
 	ticks := math.Round(float64(t.Interval) / float64(r.interval))
 	// Initial fields stay visible until the packer has seen the entry, so writes later in this tick still count.
-	p.entries[seat] = entry{slot: h.Slot, standing: standing, visible: t.Layout.Visible[standing], interval: uint16(min(ticks, math.MaxUint16))}
+	p.entries[seat] = entry{
+		slot: h.Slot, standing: standing, visible: t.Layout.Visible[standing],
+		interval: uint16(min(ticks, math.MaxUint16)), lastReliable: p.evictedReliable,
+	}
 	p.view.Pending.Set(seat)
 
 	p.frame = wire.AppendUint(wire.AppendUint(wire.AppendUint(append(p.frame, wire.RecordSpawn), seat), uint64(h.ID)), t.Index)
@@ -160,15 +142,16 @@ func (p *Peer) writeCall(seat int32, body []byte) {
 
 // promote moves a replica's queued unreliable calls to the stream, so that the event after them cannot make them stale.
 func (p *Peer) promote(seat int32) {
-	if !p.entries[seat].queued {
-		return
+	// The chain runs from the last call to the first, so turn it round.
+	var first int32
+	for e := &p.entries[seat]; e.queued != 0; {
+		call := &p.queue[e.queued-1]
+		first, e.queued, call.previous = e.queued, call.previous, first
 	}
-	p.entries[seat].queued = false
-	for i := range p.queue {
-		if call := &p.queue[i]; call.seat == seat && call.end != 0 {
-			p.writeCall(seat, p.room.callBodies[call.start:call.end])
-			call.end = 0
-		}
+	for first != 0 {
+		call := &p.queue[first-1]
+		p.writeCall(seat, p.room.callBodies[call.start:call.end])
+		first, call.end = call.previous, 0
 	}
 }
 
@@ -190,6 +173,7 @@ func (p *Peer) despawn(seat int32, reason world.Reason) {
 	p.promote(seat)
 	p.frame = append(wire.AppendUint(append(p.frame, wire.RecordDespawn), seat), byte(reason))
 	p.view.Evict(seat)
+	p.evictedReliable = max(p.evictedReliable, p.entries[seat].lastReliable)
 	p.departed[h.ID] = departure{r.config.Schema.TypeOf(h), reason, r.World.Tick}
 	p.retired = append(p.retired, retiredSeat{seat, h.ID, r.World.Tick})
 }

@@ -143,10 +143,11 @@ func (r *Room) pack() {
 }
 
 func (r *Room) recordLateDrops() {
-	for i := 0; i < len(r.lateDrops); i++ { // a subscriber may cause more
-		r.router.Record(r.lateDrops[i])
+	for len(r.lateDrops) > 0 { // a subscriber may cause more, or panic
+		d := r.lateDrops[0]
+		r.lateDrops = r.lateDrops[1:]
+		r.router.Record(d)
 	}
-	r.lateDrops = slices.Delete(r.lateDrops, 0, len(r.lateDrops))
 }
 
 // reap removes the peers that have ended. Their Leave may end others.
@@ -157,8 +158,8 @@ func (r *Room) reap() {
 			return
 		}
 		p := r.peers[i]
+		r.router.Abandon(p.conn) // first, so that Leave is not lost if this panics
 		r.peers = slices.Delete(r.peers, i, i+1)
-		r.router.Abandon(p.conn)
 		r.config.Rules.Leave(p.conn, *p.End)
 		r.World.RemoveConn(p.conn)
 		r.bySlot[p.conn.Slot] = nil

@@ -101,7 +101,7 @@ func (c *Client) sendDatagram(call *wire.Call) {
 		c.scratch = call.Append(wire.AppendUint(c.scratch, c.reliableCalls))
 	}
 	c.out.Datagrams.Add(c.scratch)
-	c.owed.datagram = false
+	c.owed.datagram = 0
 	c.send()
 }
 
@@ -113,7 +113,7 @@ func (c *Client) acknowledge() {
 		c.owed.frame, c.scratch = false, wire.AppendUint(c.scratch[:0], c.frameTick)
 		c.out.Stream = wire.AppendFrame(c.out.Stream, wire.FrameAck, c.scratch)
 	}
-	if c.owed.datagram {
+	if c.owed.datagram != 0 {
 		c.sendDatagram(nil)
 	} else if c.out.Size() > 0 {
 		c.send()

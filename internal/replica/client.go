@@ -48,7 +48,11 @@ type Client struct {
 	seen, applied wire.Window // the server's datagrams
 	datagramTick  uint64      // of the newest one
 	frameTick     uint64
-	owed          struct{ frame, datagram bool } // acknowledgements
+	// owed are the acknowledgements to send: of the last frame, and of the datagrams from that sequence number on.
+	owed struct {
+		frame    bool
+		datagram uint64
+	}
 
 	reliableCalls, lastSeq uint64
 	out                    wire.Batch
@@ -75,6 +79,9 @@ func New(config Config, now time.Time) *Client {
 
 // Update applies what has arrived, with its hooks and handlers, and then runs timers and each actor's Tick.
 func (c *Client) Update(in *wire.Inbox, now time.Time, rtt time.Duration) {
+	if c.End != nil {
+		return
+	}
 	w := c.World
 	before, newest := w.Now, max(c.datagramTick, c.frameTick)
 	w.Now = max(w.Now, c.clock.at(now))

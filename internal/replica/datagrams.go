@@ -19,7 +19,7 @@ func (c *Client) sortDatagrams(packets *wire.Packets) []datagram {
 	for packet := range packets.All {
 		var d datagram
 		r := wire.NewReader(packet)
-		if d.Read(&r); r.Bad() {
+		if d.Read(&r); r.Bad() || !wire.ValidTick(d.Tick, c.config.Welcome.TickRate) {
 			c.violated("unreadable datagram")
 		} else if d.body = r.Rest(); d.Epoch == c.config.Welcome.Epoch {
 			c.datagrams = append(c.datagrams, d)
@@ -48,8 +48,11 @@ func (c *Client) applyDatagram(d *datagram) {
 
 	// The server takes differences from what is acknowledged, so that must be only what was stored in full.
 	if c.applyUpdates(d, r.Rest()) && d.Tick >= c.datagramTick {
+		if c.owed.datagram != 0 && d.Seq > c.owed.datagram+wire.WindowSpan {
+			c.sendDatagram(nil) // before the oldest slides out of the window
+		}
 		c.applied.Add(d.Seq)
-		c.owed.datagram = true
+		c.owed.datagram = cmp.Or(c.owed.datagram, d.Seq)
 	}
 	c.datagramTick = max(c.datagramTick, d.Tick)
 	for i := 0; i < d.Calls && c.End == nil; i++ {

@@ -13,8 +13,8 @@ func (c *Client) applyFrame(tick uint64, r *wire.Reader) {
 	if c.End != nil {
 		return
 	}
-	if tick <= c.frameTick {
-		c.violated("frames are out of order")
+	if tick <= c.frameTick || !wire.ValidTick(tick, c.config.Welcome.TickRate) {
+		c.violated("a frame has an impossible tick")
 		return
 	}
 	c.enter(tick)

@@ -113,8 +113,11 @@ func (r *Router) Resolve(from *world.Conn, reply wire.Reply) *rpc.Drop {
 
 func (r *Router) decodeReply(q *question, value []byte) error {
 	rules := wire.Trusted
-	if q.asked != nil {
-		rules, _ = r.rules(r.otherSide())
+	if q.asked != nil && r.side == rpc.OnServer {
+		var limit int
+		if rules, limit = r.rules(rpc.OnClient); len(value) > limit {
+			return TooLarge(len(value), limit)
+		}
 	}
 	r.in.Decode(value, rules)
 	q.decode(r.in)

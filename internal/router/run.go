@@ -32,6 +32,10 @@ func (r *Router) Run(call *Received) *rpc.Drop {
 	in := r.running[r.depth]
 	in.call, in.malformed, in.answer = *call, nil, nil
 
+	if h := call.Actor; h.Dormant {
+		h.World.Authority.Stirred(h)
+	}
+
 	var err error
 	r.depth++
 	panicked := world.Try(func() { err = call.Method.Run(call.Actor.Self, in) })
@@ -80,7 +84,9 @@ func FailureOf(d *rpc.Drop) wire.Failure {
 	f := wire.Failure{Reason: uint8(d.Reason)}
 	if d.Reason == rpc.Rejected {
 		code, _ := errors.AsType[rpc.Reject](d.Err)
-		f.Code = string(code)
+		if f.Code = string(code); len(code) > wire.MaxCode {
+			return wire.Failure{Reason: uint8(rpc.TooLarge)}
+		}
 	}
 	return f
 }

@@ -130,11 +130,13 @@ func (o *Outgoing) leave() (rpc.Reason, error) {
 
 // TooLarge is the Err of a drop for size.
 func TooLarge(size, limit int) error {
-	return fmt.Errorf("%d bytes, over the limit of %d", size, limit)
+	return fmt.Errorf("%d bytes, %w of %d", size, errOverLimit, limit)
 }
 
+var errOverLimit = errors.New("over the limit")
+
 func codingReason(err error) rpc.Reason {
-	if errors.Is(err, wire.ErrTooDeep) {
+	if errors.Is(err, wire.ErrTooDeep) || errors.Is(err, errOverLimit) {
 		return rpc.TooLarge
 	}
 	return rpc.Malformed

@@ -46,6 +46,18 @@ type Failure struct {
 	Code   string // of a rejection
 }
 
+// MaxCode bounds a Failure's Code.
+const MaxCode = 256
+
+func readCode(r *Reader) string {
+	code := r.Blob()
+	if len(code) > MaxCode {
+		r.fail()
+		return ""
+	}
+	return string(code)
+}
+
 // Reply answers a call.
 type Reply struct {
 	ID      uint64
@@ -65,10 +77,10 @@ func (p *Reply) Append(b []byte) []byte {
 // Read decodes p, whose Value then shares r's bytes.
 func (p *Reply) Read(r *Reader) {
 	*p = Reply{ID: r.Uint(), Failure: Failure{Reason: r.Byte()}}
-	if payload := r.Blob(); p.Failure.Reason != 0 {
-		p.Failure.Code = string(payload)
+	if p.Failure.Reason != 0 {
+		p.Failure.Code = readCode(r)
 	} else {
-		p.Value = payload
+		p.Value = r.Blob()
 	}
 }
 
@@ -90,5 +102,5 @@ func (e *Echo) Append(b []byte) []byte {
 
 // Read decodes e.
 func (e *Echo) Read(r *Reader) {
-	*e = Echo{Actor: r.Uint(), Type: r.Index(), Method: r.Index(), Failure: Failure{r.Byte(), string(r.Blob())}, Count: r.Index()}
+	*e = Echo{Actor: r.Uint(), Type: r.Index(), Method: r.Index(), Failure: Failure{r.Byte(), readCode(r)}, Count: r.Index()}
 }

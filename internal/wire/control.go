@@ -65,10 +65,13 @@ func (w *Welcome) code(c *Coder) {
 	c.Count(&w.TickRate)
 	c.Count(&w.MaxCall)
 	c.Count(&w.MaxNesting)
-	if w.TickRate < 1 || w.TickRate > MaxTickRate || w.Tick < 1 {
+	if w.TickRate < 1 || w.TickRate > MaxTickRate || !ValidTick(w.Tick, w.TickRate) {
 		c.Fail(ErrRange)
 	}
 }
+
+// ValidTick reports whether a room can have reached that tick: one in its first 68 years, where no clock overflows.
+func ValidTick(tick uint64, rate int) bool { return tick >= 1 && tick/uint64(rate) < 1<<31 }
 
 // TimeOf returns a room's clock at a tick. Ticks count from 1.
 func TimeOf(tick uint64, rate int) time.Duration {

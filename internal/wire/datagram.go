@@ -1,5 +1,8 @@
 package wire
 
+// WindowSpan is how far behind its newest number a Window reaches.
+const WindowSpan = 64
+
 // Window is a set of recent sequence numbers, which count from 1.
 type Window struct {
 	Newest uint64
@@ -10,7 +13,7 @@ type Window struct {
 // Has reports whether seq is known to be in the set.
 func (w Window) Has(seq uint64) bool {
 	behind := w.Newest - seq
-	return seq <= w.Newest && (behind == 0 || behind <= 64 && w.Missing>>(behind-1)&1 == 0)
+	return seq <= w.Newest && (behind == 0 || behind <= WindowSpan && w.Missing>>(behind-1)&1 == 0)
 }
 
 // Add adds seq. It reports false if seq was there, or is too old to tell.
@@ -20,7 +23,7 @@ func (w *Window) Add(seq uint64) bool {
 		w.Newest, w.Missing = seq, w.Missing<<ahead|(1<<(ahead-1)-1)
 		return true
 	}
-	if behind := w.Newest - seq; behind > 64 || w.Has(seq) {
+	if behind := w.Newest - seq; behind > WindowSpan || w.Has(seq) {
 		return false
 	}
 	w.Missing &^= 1 << (w.Newest - seq - 1)

@@ -74,7 +74,7 @@ func (c *Conn) mustShareWorld(what string, h *Header) {
 }
 
 // Possess makes h the connection's pawn, or leaves it without one if h is nil. The last pawn stays its own.
-// A connection that has left possesses nothing, and the actor is destroyed as if it had left a moment later.
+// A connection that has left possesses nothing, and the actor is destroyed in the next tick, as if it had left then.
 func (c *Conn) Possess(h *Header) {
 	w := c.World
 	w.MustRule("Conn.Possess")
@@ -86,7 +86,8 @@ func (c *Conn) Possess(h *Header) {
 	}
 	if c.Gone {
 		if h != nil && h.Conn == nil {
-			w.Despawn(h, Destroyed)
+			// Not at once: a despawn hook that gives its player a new pawn would recurse.
+			w.StartTimer(h, 0, 0, func() { w.Despawn(h, Destroyed) })
 		}
 		return
 	}

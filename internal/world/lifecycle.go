@@ -72,9 +72,13 @@ func (w *World) Despawn(h *Header, reason Reason) {
 }
 
 func (w *World) remove(h *Header, reason Reason) {
+	defer w.forget(h) // even if a filter panics
 	if w.Authority != nil {
 		w.Authority.Despawning(h, reason)
 	}
+}
+
+func (w *World) forget(h *Header) {
 	h.Life = Gone
 	delete(w.byID, h.ID)
 	w.freeSlots = append(w.freeSlots, h.Slot)
@@ -94,9 +98,14 @@ func (w *World) remove(h *Header, reason Reason) {
 	h.unlink()
 }
 
-// Close despawns every actor, newest first.
+// Close despawns the actors that were there when it was first called, newest first. After a panic it can be called again.
 func (w *World) Close() {
-	for _, h := range slices.Backward(slices.Clone(w.rosters.everyone.actors)) {
+	if w.closing == nil {
+		w.closing = slices.Clone(w.rosters.everyone.actors)
+	}
+	for len(w.closing) > 0 {
+		h := w.closing[len(w.closing)-1]
+		w.closing = w.closing[:len(w.closing)-1]
 		w.Despawn(h, Closed)
 	}
 }

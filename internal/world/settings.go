@@ -55,7 +55,7 @@ func (h *Header) Team() int {
 func (h *Header) SetDormant(dormant bool) {
 	if h.editable("actor.SetDormant") && h.Dormant != dormant {
 		if h.Dormant = dormant; h.Present() {
-			h.World.Authority.DormancyChanged(h)
+			h.World.Authority.Stirred(h)
 		}
 	}
 }

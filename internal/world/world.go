@@ -35,6 +35,7 @@ type World struct {
 	freeSlots []int32
 	rosters   rosters
 	timers    timers
+	closing   []*Header
 }
 
 // Authority is told of each change to a server's world as it happens, which is what keeps clients in the server's order.
@@ -48,7 +49,8 @@ type Authority interface {
 	OwnerChanged(h *Header, previous *Conn)
 	// Touched reports any other change to who may see the actor or its fields.
 	Touched(h *Header)
-	DormancyChanged(h *Header)
+	// Stirred reports that an actor fell asleep or woke, or that a call ran on a dormant one.
+	Stirred(h *Header)
 	ConnTouched(c *Conn)
 	Kick(c *Conn, message string)
 }

@@ -53,8 +53,10 @@ func newTransport(socket net.PacketConn) *quic.Transport {
 type Listener struct {
 	transport *quic.Transport
 	listener  *quic.Listener
-	timeouts  transport.Timeouts
 }
+
+// deadlineKey finds, in a connection's context, when its whole handshake must be over.
+type deadlineKey struct{}
 
 // Listen takes over a socket.
 func Listen(socket net.PacketConn, tlsConfig *tls.Config, timeouts transport.Timeouts) (*Listener, error) {
@@ -62,15 +64,18 @@ func Listen(socket net.PacketConn, tlsConfig *tls.Config, timeouts transport.Tim
 	c.MaxIncomingStreams = 1
 	c.MaxStreamReceiveWindow, c.MaxConnectionReceiveWindow = inboxLimit, inboxLimit
 	t := newTransport(socket)
+	t.ConnContext = func(ctx context.Context, _ *quic.ClientInfo) (context.Context, error) {
+		return context.WithValue(ctx, deadlineKey{}, time.Now().Add(timeouts.Handshake)), nil
+	}
 	listener, err := t.Listen(withProtocol(tlsConfig), c)
 	if err != nil {
 		return nil, errors.Join(err, socket.Close())
 	}
-	return &Listener{t, listener, timeouts}, nil
+	return &Listener{t, listener}, nil
 }
 
 // Serve passes each new link to accept, until ctx ends or the socket fails.
-func (l *Listener) Serve(ctx context.Context, accept func(transport.Link)) error {
+func (l *Listener) Serve(ctx context.Context, accept func(link transport.Link, deadline time.Time)) error {
 	// quic-go refuses connections once 32 wait for Accept, so the loop only hands them off.
 	var handshakes errgroup.Group
 	for {
@@ -79,16 +84,17 @@ func (l *Listener) Serve(ctx context.Context, accept func(transport.Link)) error
 			return errors.Join(err, handshakes.Wait())
 		}
 		handshakes.Go(func() error {
-			if link := l.open(ctx, conn); link != nil {
-				accept(link)
+			deadline := conn.Context().Value(deadlineKey{}).(time.Time)
+			if link := open(ctx, conn, deadline); link != nil {
+				accept(link, deadline)
 			}
 			return nil
 		})
 	}
 }
 
-func (l *Listener) open(serving context.Context, conn *quic.Conn) transport.Link {
-	ctx, cancel := context.WithTimeout(serving, l.timeouts.Handshake)
+func open(serving context.Context, conn *quic.Conn, deadline time.Time) transport.Link {
+	ctx, cancel := context.WithDeadline(serving, deadline)
 	defer cancel()
 	stream, err := conn.AcceptStream(ctx)
 	switch {

@@ -1,0 +1,131 @@
+package replication_test
+
+import (
+	"math"
+	"sync/atomic"
+	"testing"
+	"time"
+
+	"github.com/earshot-net/earshot/actor"
+	"github.com/earshot-net/earshot/internal/authority"
+	"github.com/earshot-net/earshot/internal/replica"
+	"github.com/earshot-net/earshot/internal/router"
+	"github.com/earshot-net/earshot/internal/testgame"
+	"github.com/earshot-net/earshot/internal/wire"
+	"github.com/earshot-net/earshot/internal/world"
+	"github.com/earshot-net/earshot/rpc"
+)
+
+var testTypes = world.Inner(testgame.Schema())
+
+// session is the cores of a server and a client, joined by a wire that a test can tamper with.
+type session struct {
+	room   *authority.Room
+	peer   authority.Peer
+	client *replica.Client
+	in     wire.Inbox
+	// tamper sees every piece of the stream and every datagram, in both directions.
+	tamper func([]byte)
+}
+
+func (s *session) Join(c *world.Conn)          { givePawn((*actor.Conn)(&c.Face)) }
+func (s *session) Leave(*world.Conn, wire.End) {}
+func (s *session) Tick(time.Duration)          {}
+func (s *session) Queued() int                 { return 0 }
+func (s *session) Send(b *wire.Batch)          { s.carry(b, &s.peer.In) }
+
+func (s *session) carry(from *wire.Batch, to *wire.Inbox) {
+	s.tamper(from.Stream)
+	to.Stream = append(to.Stream, from.Stream...)
+	for datagram := range from.Datagrams.All {
+		s.tamper(datagram)
+		to.Datagrams.Add(datagram)
+	}
+}
+
+func newSession(log *rpc.Log, tamper func([]byte)) *session {
+	s := &session{tamper: tamper}
+	s.room = authority.New(authority.Config{
+		Schema: testTypes, TickRate: 30, Rules: s, IDs: new(atomic.Uint64), Drops: log, Logger: quiet,
+		Limits: authority.Limits{Limits: router.Limits{ClientCall: 1000, ServerCall: 1000, Nesting: 8}, State: 1000, CallRate: 1000, CallBurst: 100, Backlog: 1 << 20},
+	})
+	s.room.Join(1, &s.peer)
+	s.client = replica.New(replica.Config{
+		Schema: testTypes, Sender: s, Drops: log, Backlog: 1 << 20,
+		Welcome: wire.Welcome{Conn: 1, Tick: 1, TickRate: 30, MaxCall: 1000, MaxNesting: 8},
+	}, time.Time{})
+	return s
+}
+
+// play sends one of everything each way. Its calls may well be dropped, once bytes have been tampered with.
+func (s *session) play() {
+	server, client := (*actor.World)(&s.room.World.Face), (*actor.World)(&s.client.World.Face)
+	watch(client)
+	actor.Every(client, time.Second, func() {})
+	flyer, conn := actor.Spawn(server, &testgame.Flyer{}), server.Conn(1)
+	for tick := 0; tick < 12 && s.client.End == nil && s.peer.End == nil; tick++ {
+		flyer.Pos.X, flyer.Turn = float64(tick), actor.Quat{X: float64(tick), W: 1}
+		a := actor.Spawn(server, &thing{Items: make([]int, 20), Bag: map[int]int{-1: 1}})
+		for other := range actor.All[*thing](server) {
+			switch age := a.ID() - other.ID(); {
+			case other.Name == "pawn":
+				_ = other.RemoteDouble(1, tick%3, nil)
+			case age == 1:
+				other.Items[3], other.Bag[tick] = tick, tick
+				_ = other.MulticastIntroduce(actor.RefTo(a))
+			case age == 3:
+				other.Text = "text"
+				_ = other.MulticastFlash(tick)
+			case age == 4:
+				[]func(actor.Actor){actor.Destroy, actor.TearOff, conn.Possess}[tick%3](other)
+			}
+		}
+		s.room.Tick()
+		s.carry(&s.peer.Out, &s.in)
+		s.peer.Out.Reset()
+		s.client.Update(&s.in, time.Time{}, 0)
+		if mine, ok := actor.Pawn[*thing](client.Self()); ok {
+			_, _ = mine.ServerNudge(1), mine.ServerPlant(testgame.Tree{Branches: make([]testgame.Tree, 2)})
+			_, _ = mine.RemoteDouble(1, tick%3, nil), mine.RemoteMisbehave(testgame.Refuse)
+		}
+	}
+}
+
+// FuzzSession overwrites bytes of a session's traffic, in either direction. Neither side may panic or hang.
+func FuzzSession(f *testing.F) {
+	size := 0
+	clean := newSession(rpc.NewLog(quiet), func(b []byte) { size += len(b) })
+	if clean.play(); clean.client.End != nil || clean.peer.End != nil {
+		f.Fatalf("with no tampering the session ended: %v, %v", clean.client.End, clean.peer.End)
+	}
+	for at := range size {
+		f.Add(uint16(at), []byte{byte(at * 37)})
+	}
+	f.Fuzz(func(t *testing.T, at uint16, patch []byte) {
+		log, offset := rpc.NewLog(quiet), int(at)
+		log.Subscribe(func(d rpc.Drop) {
+			// The router recovers from panics, in our decoders as in handlers. Only misbehave and double have their own.
+			if d.Reason == rpc.HandlerPanicked && !d.Echo && d.Method != "misbehave" && d.Method != "double" {
+				t.Error(&d)
+			}
+		})
+		newSession(log, func(b []byte) {
+			if offset < len(b) {
+				patch = patch[copy(b[max(offset, 0):], patch):]
+			}
+			offset -= len(b)
+		}).play()
+	})
+}
+
+func TestAClientRefusesATickThatWouldOverflowItsClock(t *testing.T) {
+	const tick = uint64(math.MaxInt64/time.Second) * 30
+	var datagram wire.Batch
+	datagram.Datagrams.Add((&wire.Down{Seq: 1, Tick: tick}).Append(nil))
+	for _, batch := range []wire.Batch{datagram, {Stream: wire.AppendFrame(nil, wire.FrameTick, wire.AppendUint(nil, tick))}} {
+		s := newSession(rpc.NewLog(quiet), func([]byte) {})
+		if s.client.Update(&wire.Inbox{Batch: batch}, time.Time{}, 0); s.client.End == nil || s.client.End.Reason != wire.ProtocolViolation {
+			t.Errorf("the end is %v", s.client.End)
+		}
+	}
+}
