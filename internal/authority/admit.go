@@ -71,7 +71,7 @@ func (p *Peer) readDatagrams() []unreliableCall {
 			p.end(wire.Violation("unreadable datagram"))
 			return nil
 		}
-		if !p.ledger.ackDatagrams(header.Applied, p.entries) {
+		if !p.ledger.ackDatagrams(header.Applied) {
 			p.end(wire.Violation("acknowledged a datagram that was never sent"))
 			return nil
 		}

@@ -18,6 +18,14 @@ type queuedCall struct {
 	start, end int   // of its body in Room.callBodies
 }
 
+// delivery is a call that is ready for its recipients.
+type delivery struct {
+	*router.Outgoing
+	body    []byte
+	version uint64 // of its actor
+	queued  queuedCall
+}
+
 // Send implements router.Remote.
 func (r *Room) Send(call *router.Outgoing) rpc.Reason {
 	h := call.Actor
@@ -26,15 +34,15 @@ func (r *Room) Send(call *router.Outgoing) rpc.Reason {
 	}
 	body := wire.Call{Method: call.Method.Index, ReplyID: call.ReplyID, Args: call.Args}
 	r.scratch = body.AppendBody(wire.Recycle(r.scratch))
-	queued := queuedCall{method: int32(call.Method.Index), start: len(r.callBodies)}
+	d := &delivery{call, r.scratch, r.tracker.records[h.Slot].version(), queuedCall{method: int32(call.Method.Index), start: len(r.callBodies)}}
 	if call.Method.Unreliable {
-		r.callBodies = append(r.callBodies, r.scratch...)
-		queued.end = len(r.callBodies)
+		r.callBodies = append(r.callBodies, d.body...)
+		d.queued.end = len(r.callBodies)
 	}
 	slices.Sort(call.Refs) // those from a map come in no fixed order
 
 	if call.Method.Kind == rpc.Multicast {
-		r.multicast(call, queued)
+		r.multicast(d)
 		return 0
 	}
 	p := r.peerOf(h.Conn)
@@ -45,10 +53,10 @@ func (r *Room) Send(call *router.Outgoing) rpc.Reason {
 	if !held {
 		return rpc.NotRelevant
 	}
-	return p.deliver(seat, call, queued)
+	return p.deliver(seat, d)
 }
 
-func (r *Room) multicast(call *router.Outgoing, queued queuedCall) {
+func (r *Room) multicast(call *delivery) {
 	h := call.Actor
 	for _, p := range r.latecomers(h, call.Method.Unreliable) {
 		if call.Includes(p.conn) {
@@ -58,11 +66,11 @@ func (r *Room) multicast(call *router.Outgoing, queued queuedCall) {
 	// For most actors there is nothing to review: all may see them, and see the same.
 	plain := r.index.Public(h) && call.Type.Layout.Team == 0
 	for _, o := range slices.Backward(r.index.Observers(h.Slot)) {
-		p := r.bySlot[o.View.Conn.Slot]
+		p := r.bySlot[o.Conn]
 		if !call.Includes(p.conn) || !plain && !p.review(o.Seat) {
 			continue
 		}
-		if reason := p.deliver(o.Seat, call, queued); reason != 0 {
+		if reason := p.deliver(o.Seat, call); reason != 0 {
 			p.dropLater(call.Site, reason)
 		}
 	}
@@ -80,21 +88,22 @@ func (r *Room) latecomers(h *world.Header, unreliable bool) []*Peer {
 	}
 }
 
-// deliver sends the call in Room.scratch to a peer that may have it.
-func (p *Peer) deliver(seat int32, call *router.Outgoing, queued queuedCall) rpc.Reason {
+// deliver sends a call to a peer that may have it.
+func (p *Peer) deliver(seat int32, call *delivery) rpc.Reason {
 	r, e := p.room, &p.entries[seat]
 	switch {
 	case !call.Method.Unreliable:
-		p.barrier(r.encoder, seat)
+		p.barrierTo(r.encoder, seat, call.version)
 		p.showAll(call.Refs)
 	case !p.outstanding(e):
+		queued := call.queued
 		queued.seat, queued.previous, e.queued = seat, e.queued, int32(len(p.queue)+1)
 		p.queue = append(p.queue, queued)
 		return 0
 	case p.backlogged():
 		return rpc.OverBudget
 	}
-	p.writeCall(seat, r.scratch)
+	p.writeCall(seat, call.body)
 	return 0
 }
 

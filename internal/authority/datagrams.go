@@ -10,6 +10,7 @@ type datagramWriter struct {
 	peer    *Peer
 	header  wire.Down
 	sent    *sentDatagram // nil between datagrams
+	room    int           // bits left in it
 	calls   []byte
 	updates wire.BitWriter
 	next    int32 // the seat after the last update's
@@ -22,15 +23,18 @@ func (w *datagramWriter) begin(p *Peer) {
 	w.peer, w.header = p, wire.Down{Epoch: p.Epoch, Tick: tick, Age: uint8(state.AgeOf(tick - p.ledger.appliedTick))}
 }
 
-// reserve makes sure that a datagram is open and has room for that many more bits.
+// reserve makes sure that a datagram is open, and takes that many bits of its room.
 func (w *datagramWriter) reserve(bits int) {
-	if w.sent != nil && 8*(wire.MaxDownHeader+len(w.calls))+w.updates.Len()+bits > 8*wire.MaxDatagram {
-		w.flush()
+	if w.room < bits {
+		w.open()
 	}
-	if w.sent == nil {
-		w.sent = w.peer.ledger.openDatagram(w.header.Tick)
-		w.header.Seq, w.header.Calls, w.calls, w.next = w.sent.seq, 0, w.calls[:0], 0
-	}
+	w.room -= bits
+}
+
+func (w *datagramWriter) open() {
+	w.flush()
+	w.sent, w.room = w.peer.ledger.openDatagram(w.header.Tick), 8*(wire.MaxDatagram-wire.MaxDownHeader)
+	w.header.Seq, w.header.Calls, w.calls, w.next = w.sent.seq, 0, w.calls[:0], 0
 }
 
 func (w *datagramWriter) call(seat int32, body []byte) {
@@ -41,26 +45,37 @@ func (w *datagramWriter) call(seat int32, body []byte) {
 }
 
 // update adds an update. Seats must come in order.
-func (w *datagramWriter) update(seat int32, e *encoding, bytes []byte) {
-	const longestSeatAndAge = 68
-	w.reserve(longestSeatAndAge + e.bits)
-	w.updates.Small(uint64(seat - w.next))
-	if uint8(e.age) == w.header.Age {
-		w.updates.Bits(0, 1)
-	} else {
-		w.updates.Bits(1, 1)
-		w.updates.Small(uint64(e.age))
+func (w *datagramWriter) update(seat int32, e *encoding) {
+	const longestSeatAndAge, oneWrite = 68, 56
+	if w.room < longestSeatAndAge+int(e.bits) {
+		w.open()
 	}
-	w.updates.Copy(bytes[e.offset:], e.bits)
+	before := w.updates.Len()
+	gap, gapBits := wire.SmallCode(uint64(seat - w.next))
+	if usual := uint8(e.age) == w.header.Age; usual && gapBits+1+uint(e.bits) <= oneWrite {
+		w.updates.Bits(gap|e.head<<((gapBits+1)&63), gapBits+1+uint(e.bits))
+	} else {
+		if w.updates.Bits(gap, gapBits); usual {
+			w.updates.Bits(0, 1)
+		} else {
+			w.updates.Bits(1, 1)
+			w.updates.Small(uint64(e.age))
+		}
+		w.updates.Copy(e.padded(), int(e.bits))
+	}
+	w.room -= w.updates.Len() - before
 	w.next, w.sent.updates = seat+1, append(w.sent.updates, sentUpdate{e.version, seat})
 }
 
 func (w *datagramWriter) flush() {
+	if w.sent == nil {
+		return
+	}
 	updates := w.updates.Finish()
 	w.packet = append(append(w.header.Append(w.packet[:0]), w.calls...), updates...)
 	w.peer.Out.Datagrams.Add(w.packet)
 	w.updates.Reset(updates[:0])
-	w.sent = nil
+	w.sent, w.room = nil, 0
 }
 
 // end sends the last datagram. An empty one now and then keeps the client's clock true, and finds out when a client
@@ -72,9 +87,7 @@ func (w *datagramWriter) end() {
 		pause /= 8
 	}
 	if p.ledger.lastSeq == 0 || w.header.Tick-p.ledger.lastTick >= max(pause, 1) {
-		w.reserve(0)
+		w.reserve(1)
 	}
-	if w.sent != nil {
-		w.flush()
-	}
+	w.flush()
 }

@@ -5,70 +5,47 @@ import (
 	"github.com/earshot-net/earshot/internal/wire"
 )
 
-// encoder encodes each update once in a tick, however many clients need it.
+// encoder encodes updates, each once in a tick however many clients need it. One goroutine at a time may use it.
 type encoder struct {
-	tracker   *tracker
-	latest    []int32 // by slot: the actor's newest encoding, if that index exists and is for this actor
-	encodings []encoding
-	bytes     []byte
-	writer    wire.BitWriter
+	tracker *tracker
+	own     encodings
+
+	// The barrier last encoded, which the next recipient of a multicast or a spawn mostly needs too.
+	barrierKey   barrierKey
+	barrierBytes []byte
 }
 
-// encoding is an update, and what it was made for.
-type encoding struct {
-	record   uint64 // the actor's id
-	version  uint64
-	base     uint64
-	visible  state.Mask
-	fresh    state.Mask
-	sameTick bool
-
-	age      state.Age
-	stream   bool // it may not go in a datagram
-	previous int32
-	fields   state.Mask
-	offset   int
-	bits     int
+type barrierKey struct {
+	actor, version, tick uint64
+	want                 state.Want
 }
 
-// maxDatagramUpdate leaves room for the header, and for an update's seat and age.
-const maxDatagramUpdate = wire.MaxDatagram - wire.MaxDownHeader - 10
-
-func (x *encoder) reset() { x.encodings, x.bytes = x.encodings[:0], wire.Recycle(x.bytes) }
-
-// encode returns what brings a replica from its base to the actor's record. It is valid until the next call.
-func (x *encoder) encode(e *entry, fresh state.Mask) *encoding { return &x.encodings[x.find(e, fresh)] }
-
-// find is encode, as an index that is valid for the tick.
-func (x *encoder) find(e *entry, fresh state.Mask) int32 {
-	for int(e.slot) >= len(x.latest) {
-		x.latest = append(x.latest, 0)
-	}
+// barrier returns all that a replica lacks, and the fresh fields, as the stream carries it: an age, then bits padded to
+// a byte. It is nil if there is nothing, unless always is set, and valid until the next call.
+func (x *encoder) barrier(e *entry, fresh state.Mask, always bool) []byte {
 	rec, tick := &x.tracker.records[e.slot], x.tracker.world.Tick
-	sameTick, newest := e.baseTick == tick, x.latest[e.slot]
-	if int(newest) >= len(x.encodings) || x.encodings[newest].record != rec.id || x.encodings[newest].version != rec.Version {
-		newest = -1
+	source := rec.source()
+	want := state.Want{Base: e.base, Fields: source.ChangedSince(e.base)&e.visible(source.Layout) | fresh, Fresh: fresh, SameTick: e.baseTick == tick}
+	if want.Fields == 0 && !always {
+		return nil
 	}
-	for i := newest; i >= 0; i = x.encodings[i].previous {
-		if known := &x.encodings[i]; known.base == e.base && known.visible == e.visible && known.fresh == fresh && known.sameTick == sameTick {
-			return i
-		}
+	if key := (barrierKey{uint64(rec.header.ID), source.Version(), tick, want}); key != x.barrierKey {
+		x.own.writer.Reset(append(wire.Recycle(x.barrierBytes), 0))
+		age := source.Encode(&x.own.writer, want, &x.tracker.history)
+		x.barrierKey, x.barrierBytes = key, x.own.writer.Finish()
+		x.barrierBytes[0] = byte(age)
 	}
-
-	made := encoding{
-		record: rec.id, version: rec.Version, base: e.base, visible: e.visible, fresh: fresh, sameTick: sameTick,
-		previous: newest, fields: rec.ChangedSince(e.base)&e.visible | fresh, offset: len(x.bytes),
-	}
-	x.writer.Reset(x.bytes)
-	made.age = rec.Encode(&x.writer, state.Want{Base: e.base, Fields: made.fields, Fresh: fresh, SameTick: sameTick}, &x.tracker.history, tick)
-	made.bits = x.writer.Len() - 8*made.offset
-	made.stream = made.fields&rec.Layout.Collections != 0 || made.bits > 8*maxDatagramUpdate
-	x.bytes = x.writer.Finish()
-	x.latest[e.slot], x.encodings = int32(len(x.encodings)), append(x.encodings, made)
-	return x.latest[e.slot]
+	return x.barrierBytes
 }
 
-// appendTo appends an update as the stream carries it: its age, then its bits padded to a byte.
-func (x *encoder) appendTo(frame []byte, update *encoding) []byte {
-	return append(append(frame, byte(update.age)), x.bytes[update.offset:][:(update.bits+7)/8]...)
+// find returns what brings a replica with no barrier in this tick from its base to the actor's record.
+func (x *encoder) find(e *entry) *encoding {
+	if known := x.tracker.forecast.find(e); known != nil {
+		return known
+	}
+	if known := x.own.find(e); known != nil {
+		return known
+	}
+	source := x.tracker.records[e.slot].source()
+	return x.own.add(e, &source, &x.tracker.history)
 }

@@ -21,7 +21,7 @@ func (r *Room) Spawned(h *world.Header) {
 func (r *Room) Despawning(h *world.Header, reason world.Reason) {
 	defer func() { // also if a filter panics
 		for _, o := range slices.Backward(r.index.Observers(h.Slot)) {
-			r.bySlot[o.View.Conn.Slot].despawn(o.Seat, world.NotRelevant)
+			r.bySlot[o.Conn].despawn(o.Seat, world.NotRelevant)
 		}
 		r.index.Remove(h)
 		r.tracker.remove(h)
@@ -37,7 +37,7 @@ func (r *Room) Despawning(h *world.Header, reason world.Reason) {
 		}
 	}
 	for _, o := range slices.Backward(r.index.Observers(h.Slot)) {
-		if p := r.bySlot[o.View.Conn.Slot]; p.review(o.Seat) {
+		if p := r.bySlot[o.Conn]; p.review(o.Seat) {
 			p.barrier(r.encoder, o.Seat)
 			p.despawn(o.Seat, reason)
 		}
@@ -88,9 +88,9 @@ func (r *Room) sync(h *world.Header) {
 	changed := r.tracker.capture(rec)
 	// A collection's edits are replayed one by one, so whoever may not see this one must be dealt with now.
 	// A filter may depend on what changed.
-	if changed&rec.Layout.Collections != 0 || changed != 0 && (h.Type.Filter != nil || r.index.Oversized(h)) {
+	if changed&rec.layout().Collections != 0 || changed != 0 && (h.Type.Filter != nil || r.index.Oversized(h)) {
 		for _, o := range slices.Backward(r.index.Observers(h.Slot)) {
-			r.bySlot[o.View.Conn.Slot].review(o.Seat)
+			r.bySlot[o.Conn].review(o.Seat)
 		}
 	}
 }

@@ -15,6 +15,7 @@ type ledger struct {
 	appliedFrame uint64      // tick
 
 	datagrams   []sentDatagram // oldest first
+	answered    int            // how many of those the client has acknowledged or passed over
 	spare       [][]sentUpdate
 	lastSeq     uint64
 	lastTick    uint64 // of the last datagram sent
@@ -29,6 +30,7 @@ type sentFrame struct {
 type sentDatagram struct {
 	seq, tick uint64
 	updates   []sentUpdate
+	applied   bool
 }
 
 type sentUpdate struct {
@@ -65,31 +67,38 @@ func (l *ledger) openDatagram(tick uint64) *sentDatagram {
 	return &l.datagrams[len(l.datagrams)-1]
 }
 
-// ackDatagrams moves replicas' bases forward. It reports false for a datagram that was never sent.
-func (l *ledger) ackDatagrams(applied wire.Window, entries []entry) bool {
-	n := 0
-	for ; n < len(l.datagrams) && l.datagrams[n].seq <= applied.Newest; n++ {
-		d := &l.datagrams[n]
-		l.spare = append(l.spare, d.updates[:0])
-		if !applied.Has(d.seq) {
+// ackDatagrams takes note of an acknowledgement. It reports false for a datagram that was never sent.
+func (l *ledger) ackDatagrams(applied wire.Window) bool {
+	for ; l.answered < len(l.datagrams) && l.datagrams[l.answered].seq <= applied.Newest; l.answered++ {
+		d := &l.datagrams[l.answered]
+		if d.applied = applied.Has(d.seq); d.applied {
+			l.appliedTick = d.tick
+		}
+	}
+	return applied.Newest <= l.lastSeq
+}
+
+// advanceBases acts on the acknowledgements. It comes just before packing, which needs the same entries in the cache.
+func (l *ledger) advanceBases(entries []entry) {
+	for i := range l.datagrams[:l.answered] {
+		d := &l.datagrams[i]
+		if l.spare = append(l.spare, d.updates[:0]); !d.applied {
 			continue
 		}
-		l.appliedTick = d.tick
 		for _, u := range d.updates {
 			// A spawn or any other barrier since then has a later baseTick, so acks from before it count for nothing.
 			if e := &entries[u.seat]; d.tick > e.baseTick {
-				e.base, e.baseTick = max(e.base, u.version), d.tick
+				e.base, e.baseTick, e.phase = max(e.base, u.version), d.tick, acknowledged
 			}
 		}
 	}
-	l.datagrams = dropFront(l.datagrams, n)
-	return applied.Newest <= l.lastSeq
+	l.datagrams, l.answered = dropFront(l.datagrams, l.answered), 0
 }
 
 // unanswered returns how many ticks the oldest datagram in flight has waited, unless so few are that loss explains it.
 func (l *ledger) unanswered(tick uint64) uint64 {
-	if len(l.datagrams) < 8 {
+	if len(l.datagrams)-l.answered < 8 {
 		return 0
 	}
-	return tick - l.datagrams[0].tick
+	return tick - l.datagrams[l.answered].tick
 }

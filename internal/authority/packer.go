@@ -4,28 +4,33 @@ import (
 	"cmp"
 	"slices"
 
+	"github.com/earshot-net/earshot/internal/wire"
 	"github.com/earshot-net/earshot/rpc"
 )
 
 // packer fills a peer's datagrams, within its budget. It runs no game code and changes only the peer.
 type packer struct {
-	encoder *encoder
+	encoder encoder
 	// offers are for datagrams, in seat order.
 	offers, streamOffers []offer
 	writer               datagramWriter
+	updates              int // offered in this tick
 }
 
 // offer is an update that a client could be sent.
 type offer struct {
-	seat, encoding int32
-	score          float32
+	*encoding
+	seat  int32
+	score float32
 }
 
 // seatBits is about what an update's seat and age take in a datagram.
 const seatBits = 8
 
 func (k *packer) pack(p *Peer) {
+	p.ledger.advanceBases(p.entries)
 	demand := (k.gather(p) + 7) / 8
+	k.updates += len(k.offers)
 	k.writeStream(p)
 
 	room := p.budget.forUpdates(len(p.frame))
@@ -34,11 +39,10 @@ func (k *packer) pack(p *Peer) {
 	if room = max(room-k.writeCalls(p, room-reserved), reserved); demand > room {
 		k.keepMostUrgent(p, room)
 	}
-	tick := p.room.World.Tick
+	tick := uint32(p.room.World.Tick)
 	for _, o := range k.offers {
-		e, update := &p.entries[o.seat], &k.encoder.encodings[o.encoding]
-		k.writer.update(o.seat, update, k.encoder.bytes)
-		e.sent, e.sentTick = update.version, tick
+		k.writer.update(o.seat, o.encoding)
+		p.entries[o.seat].sentTick = tick
 	}
 	k.writer.end()
 }
@@ -49,26 +53,25 @@ func (k *packer) gather(p *Peer) (bits int) {
 	tick := p.room.World.Tick
 	for seat := range p.view.Pending.All {
 		e := &p.entries[seat]
-		if e.barrier == tick {
+		if e.baseTick == tick {
 			// The client keeps one state for each tick, so a tick with a barrier must end with one.
-			p.barrier(k.encoder, seat)
-			e.visible &^= k.encoder.tracker.records[e.slot].Layout.Initial
+			p.barrier(&k.encoder, seat)
+			e.phase = barred
 			p.view.Pending.Clear(seat)
 			continue
 		}
-		if tick-e.sentTick < uint64(e.interval) {
+		if uint32(tick)-e.sentTick < uint32(e.interval) {
 			continue
 		}
-		i := k.encoder.find(e, 0)
-		switch update := &k.encoder.encodings[i]; {
-		case update.fields == 0:
+		switch update := k.encoder.find(e); {
+		case update.bits == 0:
 			e.base = update.version
 			p.view.Pending.Clear(seat)
 		case !update.stream && !p.outstanding(e):
-			k.offers = append(k.offers, offer{seat: seat, encoding: i})
-			bits += seatBits + update.bits
-		case !p.outstanding(e) || e.sent != update.version: // or else it is on the stream already
-			k.streamOffers = append(k.streamOffers, offer{seat: seat, encoding: i})
+			k.offers = append(k.offers, offer{seat: seat, encoding: update})
+			bits += seatBits + int(update.bits)
+		case !p.outstanding(e) || int32(update.made-e.sentTick) > 0: // or else it is on the stream already
+			k.streamOffers = append(k.streamOffers, offer{seat: seat, encoding: update})
 		}
 	}
 	return bits
@@ -78,7 +81,7 @@ func (k *packer) gather(p *Peer) (bits int) {
 func rank(p *Peer, offers []offer) {
 	for i := range offers {
 		o := &offers[i]
-		h, waited := p.actorIn(o.seat), p.room.World.Tick-p.entries[o.seat].sentTick
+		h, waited := p.actorIn(o.seat), uint32(p.room.World.Tick)-p.entries[o.seat].sentTick
 		o.score = float32(h.Type.Priority * float64(waited) * p.view.Nearness(h))
 	}
 	slices.SortFunc(offers, func(a, b offer) int { return cmp.Or(cmp.Compare(b.score, a.score), int(a.seat-b.seat)) })
@@ -92,11 +95,11 @@ func (k *packer) writeStream(p *Peer) {
 	}
 	rank(p, k.streamOffers)
 	for _, o := range k.streamOffers {
-		if e, update := &p.entries[o.seat], &k.encoder.encodings[o.encoding]; update.stream {
-			p.barrier(k.encoder, o.seat)
+		if e := &p.entries[o.seat]; o.stream {
+			p.barrier(&k.encoder, o.seat)
 		} else {
-			p.writeUpdate(k.encoder, o.seat, update)
-			e.sent, e.sentTick = update.version, p.room.World.Tick
+			p.frame = append(wire.AppendUint(append(p.frame, wire.RecordUpdate), o.seat), byte(o.age))
+			p.frame, e.sentTick = append(p.frame, o.padded()...), uint32(p.room.World.Tick)
 		}
 		if p.backlogged() {
 			return
@@ -109,7 +112,7 @@ func (k *packer) keepMostUrgent(p *Peer, bytes int) {
 	rank(p, k.offers)
 	n := 0
 	for bits := 8 * bytes; n < len(k.offers) && bits > 0; n++ { // the last may overshoot, which the budget remembers
-		bits -= seatBits + k.encoder.encodings[k.offers[n].encoding].bits
+		bits -= seatBits + int(k.offers[n].bits)
 	}
 	k.offers = k.offers[:n]
 	slices.SortFunc(k.offers, func(a, b offer) int { return int(a.seat - b.seat) })

@@ -38,31 +38,50 @@ type Peer struct {
 	ledger ledger
 	budget budget
 
-	received        wire.Window // the client's datagrams
-	reliableCalls   uint64      // that the client has made
-	evictedReliable uint64      // the greatest lastReliable of a despawned replica, which may come back
-	calls, excess   allowance
-	methodRates     map[methodKey]allowance
+	received      wire.Window // the client's datagrams
+	reliableCalls uint64      // that the client has made
+	// lastReliable has the number of its last one on each actor that also takes unreliable calls. For those that have
+	// long left its view, only the greatest is kept.
+	lastReliable      map[world.ID]uint64
+	forgottenReliable uint64
+	calls, excess     allowance
+	methodRates       map[methodKey]allowance
 }
 
-// entry is what the server knows of one replica.
+// entry is what the server knows of one replica. There are very many, so it is kept to half a cache line.
 type entry struct {
 	// base is the version that the client is sure to have before anything else that is sent: one that it has
 	// acknowledged, or the last barrier. It was sent in baseTick.
 	base, baseTick uint64
-	barrier        uint64 // the tick of the last one
-	sent, sentTick uint64 // the last version offered
-	lastReliable   uint64 // the number of the client's last reliable call on this actor
-	visible        state.Mask
+	sentTick       uint32 // of the last update; only differences count, so it may wrap
 	slot           int32
 	queued         int32  // one more than the index in Peer.queue of its last call, or 0
 	interval       uint16 // least ticks between updates
 	standing       state.Standing
+	phase          phase
+}
+
+// phase says what an entry's base is.
+type phase uint8
+
+const (
+	acknowledged phase = iota
+	barred             // a barrier
+	spawning           // a barrier in the tick of the spawn, so initial fields still count
+)
+
+func (e *entry) visible(l *state.Layout) state.Mask {
+	if e.phase == spawning {
+		return l.Visible[e.standing]
+	}
+	return l.Visible[e.standing] &^ l.Initial
 }
 
 // outstanding reports whether the client has yet to acknowledge the replica's last barrier.
 // Until it does, a datagram could overtake that, so all else about the actor follows on the stream.
-func (p *Peer) outstanding(e *entry) bool { return e.barrier > p.ledger.appliedFrame }
+func (p *Peer) outstanding(e *entry) bool {
+	return e.phase != acknowledged && e.baseTick > p.ledger.appliedFrame
+}
 
 // finishTick closes the tick's frame, after the packer has run.
 func (p *Peer) finishTick() {

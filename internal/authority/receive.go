@@ -26,8 +26,8 @@ func (p *Peer) receive(call *wire.Call, order uint64, unreliable bool) {
 		p.refuse(call, site, e, reason, err)
 		return
 	}
-	if !unreliable {
-		e.lastReliable = order
+	if !unreliable && site.Type.Unreliable {
+		p.lastReliable[site.ID] = order
 	}
 	drop := p.room.router.Run(&router.Received{Site: site, Args: call.Args, ReplyID: call.ReplyID, Over: p.conn})
 	if drop != nil && call.ReplyID == 0 {
@@ -81,7 +81,7 @@ func (p *Peer) check(call *wire.Call, site router.Site, e *entry, order uint64, 
 		return reason, nil
 	case e == nil || h.Conn != p.conn && !p.view.Allows(h):
 		return rpc.NotRelevant, nil
-	case unreliable && e.lastReliable > order:
+	case unreliable && max(p.lastReliable[h.ID], p.forgottenReliable) > order:
 		return rpc.Stale, nil
 	case m.Interval > 0 && !p.withinMethodRate(h.ID, m):
 		return rpc.RateLimited, nil

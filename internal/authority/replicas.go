@@ -57,7 +57,7 @@ func (p *Peer) standingTo(h *world.Header) state.Standing {
 	if p.conn.Pawn == h {
 		s |= state.Possesses
 	}
-	if p.conn.Team != 0 && p.room.tracker.records[h.Slot].Layout.Team != 0 && h.Team() == p.conn.Team {
+	if p.conn.Team != 0 && p.room.tracker.records[h.Slot].layout().Team != 0 && h.Team() == p.conn.Team {
 		s |= state.Teammate
 	}
 	return s
@@ -71,16 +71,12 @@ func (p *Peer) spawn(h *world.Header) int32 {
 		p.entries = append(p.entries, entry{})
 	}
 	ticks := math.Round(float64(t.Interval) / float64(r.interval))
-	// Initial fields stay visible until the packer has seen the entry, so writes later in this tick still count.
-	p.entries[seat] = entry{
-		slot: h.Slot, standing: standing, visible: t.Layout.Visible[standing],
-		interval: uint16(min(ticks, math.MaxUint16)), lastReliable: p.evictedReliable,
-	}
+	p.entries[seat] = entry{slot: h.Slot, standing: standing, phase: spawning, interval: uint16(min(ticks, math.MaxUint16))}
 	p.view.Pending.Set(seat)
 
 	p.frame = wire.AppendUint(wire.AppendUint(wire.AppendUint(append(p.frame, wire.RecordSpawn), seat), uint64(h.ID)), t.Index)
 	p.frame = wire.AppendBlob(append(p.frame, byte(standing)), h.Ties().Key)
-	p.writeFresh(seat, p.entries[seat].visible)
+	p.writeFresh(seat, t.Layout.Visible[standing])
 	return seat
 }
 
@@ -96,9 +92,9 @@ func (p *Peer) review(seat int32) (held bool) {
 	if standing == e.standing {
 		return true
 	}
-	layout := p.room.tracker.records[e.slot].Layout
+	layout := p.room.tracker.records[e.slot].layout()
 	gained := layout.Visible[standing] &^ layout.Visible[e.standing]
-	e.standing, e.visible = standing, e.visible&layout.Visible[standing]|gained
+	e.standing = standing
 	p.promote(seat)
 	p.frame = append(wire.AppendUint(append(p.frame, wire.RecordStanding), seat), byte(standing))
 	p.writeFresh(seat, gained)
@@ -107,20 +103,25 @@ func (p *Peer) review(seat int32) (held bool) {
 
 // writeFresh ends a record with all that the client lacks, as a barrier.
 func (p *Peer) writeFresh(seat int32, fresh state.Mask) {
-	e, enc := &p.entries[seat], p.room.encoder
-	update := enc.encode(e, fresh)
-	p.frame = enc.appendTo(p.frame, update)
-	p.settle(e, update.version)
+	e := &p.entries[seat]
+	p.frame = append(p.frame, p.room.encoder.barrier(e, fresh, true)...)
+	p.settle(e, p.room.tracker.records[e.slot].version())
 }
 
 // barrier brings a replica up to its record on the stream, ahead of a reliable event.
 func (p *Peer) barrier(enc *encoder, seat int32) {
+	p.barrierTo(enc, seat, enc.tracker.records[p.entries[seat].slot].version())
+}
+
+// barrierTo is barrier for a caller that has the record's version at hand.
+func (p *Peer) barrierTo(enc *encoder, seat int32, version uint64) {
 	e := &p.entries[seat]
-	p.promote(seat)
-	version := enc.tracker.records[e.slot].Version
+	if e.queued != 0 {
+		p.promote(seat)
+	}
 	if e.base != version {
-		if update := enc.encode(e, 0); update.fields != 0 {
-			p.writeUpdate(enc, seat, update)
+		if update := enc.barrier(e, 0, false); update != nil {
+			p.frame = append(wire.AppendUint(append(p.frame, wire.RecordUpdate), seat), update...)
 		}
 	}
 	p.settle(e, version)
@@ -128,12 +129,7 @@ func (p *Peer) barrier(enc *encoder, seat int32) {
 
 func (p *Peer) settle(e *entry, version uint64) {
 	tick := p.room.World.Tick
-	e.base, e.sent = version, version
-	e.baseTick, e.barrier, e.sentTick = tick, tick, tick
-}
-
-func (p *Peer) writeUpdate(enc *encoder, seat int32, update *encoding) {
-	p.frame = enc.appendTo(wire.AppendUint(append(p.frame, wire.RecordUpdate), seat), update)
+	e.base, e.baseTick, e.sentTick, e.phase = version, tick, uint32(tick), max(e.phase, barred)
 }
 
 func (p *Peer) writeCall(seat int32, body []byte) {
@@ -173,7 +169,6 @@ func (p *Peer) despawn(seat int32, reason world.Reason) {
 	p.promote(seat)
 	p.frame = append(wire.AppendUint(append(p.frame, wire.RecordDespawn), seat), byte(reason))
 	p.view.Evict(seat)
-	p.evictedReliable = max(p.evictedReliable, p.entries[seat].lastReliable)
 	p.departed[h.ID] = departure{r.config.Schema.TypeOf(h), reason, r.World.Tick}
 	p.retired = append(p.retired, retiredSeat{seat, h.ID, r.World.Tick})
 }
@@ -186,8 +181,13 @@ func (p *Peer) releaseSeats() {
 		if s.tick > p.ledger.appliedFrame || r.World.Tick-s.tick < uint64(r.config.TickRate) {
 			break
 		}
-		if p.view.Release(s.seat); p.departed[s.id].tick == s.tick {
-			delete(p.departed, s.id)
+		if p.view.Release(s.seat); p.departed[s.id].tick != s.tick {
+			continue // it has come back and gone again
+		}
+		delete(p.departed, s.id)
+		if _, back := p.view.SeatOf(s.id); !back {
+			p.forgottenReliable = max(p.forgottenReliable, p.lastReliable[s.id])
+			delete(p.lastReliable, s.id)
 		}
 	}
 	p.retired = dropFront(p.retired, n)

@@ -58,7 +58,7 @@ type Room struct {
 	index    *interest.Index
 	tracker  *tracker
 	encoder  *encoder
-	packer   *packer
+	crew     crew
 
 	peers  []*Peer // those that have not left, in the order of joining
 	bySlot []*Peer
@@ -79,7 +79,7 @@ func New(config Config) *Room {
 	r.router.Room, r.router.Limits = config.Name, config.Limits.Limits
 	r.tracker = newTracker(w, r.index, r.router.Topics, &r.config)
 	r.encoder = &encoder{tracker: r.tracker}
-	r.packer = &packer{encoder: r.encoder}
+	r.tracker.history.Advance(w.Tick)
 	return r
 }
 
@@ -91,6 +91,7 @@ func (r *Room) Join(id world.ConnID, p *Peer) {
 	}
 	p.room, p.conn, p.view = r, conn, r.index.AddView(conn)
 	p.departed, p.methodRates = map[world.ID]departure{}, map[methodKey]allowance{}
+	p.lastReliable = map[world.ID]uint64{}
 	p.budget.refill(p, r.World.Tick)
 	r.bySlot[conn.Slot], r.peers = p, append(r.peers, p)
 	r.fellBehind(p)
@@ -110,19 +111,20 @@ func (r *Room) Tick() {
 	r.config.Rules.Tick(r.interval)
 	r.reap()
 
-	r.tracker.scan()
+	r.tracker.scan(r.peers)
 	r.updateViews()
 	r.pack()
 
 	r.callBodies = wire.Recycle(r.callBodies)
-	r.encoder.reset()
 	w.Tick++
+	r.tracker.history.Advance(w.Tick)
 	w.Now = wire.TimeOf(w.Tick, r.config.TickRate)
 	r.recordLateDrops()
 }
 
 func (r *Room) updateViews() {
-	r.index.Refresh(r.World.Tick, r.ViewOf)
+	r.index.Refresh(r.World.Tick)
+	defer r.index.Settle()
 	r.behind = r.behind[:0]
 	for _, p := range r.peers {
 		p.listedBehind = false
@@ -134,9 +136,7 @@ func (r *Room) updateViews() {
 }
 
 func (r *Room) pack() {
-	for _, p := range r.peers {
-		r.packer.pack(p)
-	}
+	r.crew.pack(r)
 	for _, p := range r.peers {
 		p.finishTick()
 	}

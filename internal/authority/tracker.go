@@ -21,10 +21,11 @@ type tracker struct {
 	topics []catalog.Topic
 	config *Config
 
-	records []record // by slot
-	shelves []*shelf // by type; nil until one is spawned
-	inUse   []*shelf
-	history state.History
+	records  []record // by slot
+	shelves  []*shelf // by type; nil until one is spawned
+	inUse    []*shelf
+	history  state.History
+	forecast forecast
 
 	due []*world.Header // to be captured at the end of the tick, even if dormant or unchanged
 
@@ -33,13 +34,12 @@ type tracker struct {
 	draft    state.Draft
 	field    state.Capture
 	changed  []int32
+	fetched  uint64 // keeps loads that only warm the cache from being optimised away
 	reported map[fault]bool
 }
 
 type record struct {
-	state.Source
 	header *world.Header
-	id     uint64
 	shelf  *shelf
 	born   uint64
 	// force has the fields whose shadow cannot be trusted: all at first, then those that could not be encoded.
@@ -48,9 +48,14 @@ type record struct {
 	dormant bool
 }
 
+func (rec *record) source() state.Source  { return rec.shelf.store.Row(rec.row) }
+func (rec *record) version() uint64       { return rec.shelf.store.Version(rec.row) }
+func (rec *record) layout() *state.Layout { return rec.shelf.store.Layout }
+
 // shelf holds the actors of one type.
 type shelf struct {
 	*catalog.Rows
+	store          state.Store
 	slots          []int32 // by row
 	awake, dormant []int32 // rows
 	swept          int     // how far the sweep has come in dormant
@@ -73,7 +78,7 @@ func newTracker(w *world.World, index *interest.Index, topics []catalog.Topic, c
 func (t *tracker) add(h *world.Header) {
 	typ, s := t.config.Schema.TypeOf(h), t.shelves[h.Type.Index]
 	if s == nil {
-		s = &shelf{Rows: typ.NewRows(t.topics)}
+		s = &shelf{Rows: typ.NewRows(t.topics), store: state.Store{Layout: &typ.Layout}}
 		t.shelves[typ.Index], t.inUse = s, append(t.inUse, s)
 	}
 	if int(h.Slot) == len(t.records) {
@@ -84,8 +89,9 @@ func (t *tracker) add(h *world.Header) {
 		s.slots = append(s.slots, 0)
 	}
 	s.slots[row] = h.Slot
+	s.store.Reset(row)
 	rec := &t.records[h.Slot]
-	*rec = record{Source: state.NewSource(&typ.Layout), header: h, id: uint64(h.ID), shelf: s, born: t.world.Tick, force: typ.Layout.Every, row: row}
+	*rec = record{header: h, shelf: s, born: t.world.Tick, force: typ.Layout.Every, row: row}
 	t.shelve(rec)
 	t.due = append(t.due, h)
 }
@@ -95,6 +101,7 @@ func (t *tracker) remove(h *world.Header) {
 	t.unshelve(rec)
 	t.unencodable.Remove(h)
 	rec.shelf.Remove(rec.row)
+	rec.shelf.store.Reset(rec.row)
 	*rec = record{}
 }
 
@@ -119,7 +126,8 @@ func (t *tracker) reshelve(h *world.Header) {
 }
 
 // scan captures every awake actor that was written to, and a share of the dormant ones.
-func (t *tracker) scan() {
+func (t *tracker) scan(peers []*Peer) {
+	t.forecast.begin(peers, len(t.records), t.world.Tick)
 	for _, s := range t.inUse {
 		t.captureChanged(s, s.awake)
 		share := 1 + len(s.dormant)/(sweepSeconds*t.config.TickRate)
@@ -139,9 +147,20 @@ func (t *tracker) scan() {
 }
 
 func (t *tracker) captureChanged(s *shelf, rows []int32) {
-	t.changed = s.Scan(rows, t.changed[:0])
-	for _, row := range t.changed {
-		t.capture(&t.records[s.slots[row]])
+	// In batches that are still in the cache when they are captured.
+	for batch := range slices.Chunk(rows, 256) {
+		t.changed = s.Scan(batch, t.changed[:0])
+		// Go has no prefetch, but loads that do not depend on each other wait for memory together.
+		for _, row := range t.changed {
+			slot := s.slots[row]
+			t.fetched += s.store.Fetch(row) + t.records[slot].born + t.index.Fetch(slot)
+		}
+		for _, row := range t.changed {
+			slot := s.slots[row]
+			if rec := &t.records[slot]; t.capture(rec) != 0 && s.Type.Interval == 0 {
+				t.forecast.prepare(rec, len(t.index.Observers(slot)), &t.history)
+			}
+		}
 	}
 }
 
@@ -159,7 +178,7 @@ func (t *tracker) capture(rec *record) state.Mask {
 	}
 
 	rec.force = 0
-	t.draft.Begin(&rec.Source)
+	t.draft.Begin(rec.source())
 	for i := range written.Fields() {
 		table, field := rec.shelf.Field(i)
 		t.draft.Prepare(i, &t.field)
@@ -180,6 +199,7 @@ func (t *tracker) capture(rec *record) state.Mask {
 	changed := t.draft.Commit(history, tick)
 	if changed != 0 {
 		t.index.Changed(h.Slot)
+		t.forecast.forget(h.Slot)
 	}
 	if written&typ.Layout.Sized != 0 && typ.Scope != world.ServerOnly {
 		t.checkSize(rec)
@@ -195,7 +215,8 @@ func (t *tracker) checkSize(rec *record) {
 	} else {
 		t.unencodable.Remove(rec.header)
 	}
-	size, largest := rec.Size()
+	source := rec.source()
+	size, largest := source.Size()
 	if limit := t.config.Limits.State; size > limit {
 		t.report(rec, largest, fmt.Sprintf("the actor's state is over the limit of %d bytes, so no client gets it: send less, or raise Limits.MaxState", limit))
 	}

@@ -60,11 +60,11 @@ func (r *Rows) Diff(row int32) state.Mask {
 // Scan appends to changed, once each, those rows with such a field.
 func (r *Rows) Scan(rows, changed []int32) []int32 {
 	for _, table := range r.tables {
-		changed = table.Scan(rows, changed)
-	}
-	if len(r.tables) > 1 {
-		slices.Sort(changed)
-		changed = slices.Compact(changed)
+		before := len(changed)
+		if changed = table.Scan(rows, changed); before > 0 && len(changed) > before {
+			slices.Sort(changed)
+			changed = slices.Compact(changed)
+		}
 	}
 	return changed
 }

@@ -84,6 +84,8 @@ type Type struct {
 	Methods []Method
 
 	Notify, Positions state.Mask
+	// Unreliable is set if a client can send any of its methods unreliably.
+	Unreliable bool
 
 	places []place // of each field
 	topics []int   // the first of each part
@@ -119,6 +121,7 @@ func (s *Schema) newType(spec Spec) (*Type, error) {
 		for i, m := range part.Methods {
 			m.Index, m.Topic = len(t.Methods), topic+len(part.Fields)+i
 			t.Methods = append(t.Methods, m)
+			t.Unreliable = t.Unreliable || m.Unreliable && (m.Kind == rpc.Server || m.Kind == rpc.Remote)
 		}
 		if part.Position != nil {
 			t.Position, t.Flat = part.Position, part.Flat

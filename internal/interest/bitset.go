@@ -2,14 +2,19 @@ package interest
 
 import "math/bits"
 
-// Bitset is a set of seats.
+// Bitset is a set of seats or slots.
 type Bitset []uint64
 
-// Set adds i.
-func (s *Bitset) Set(i int32) {
+// grow makes room for i.
+func (s *Bitset) grow(i int32) {
 	for int(i>>6) >= len(*s) {
 		*s = append(*s, 0)
 	}
+}
+
+// Set adds i.
+func (s *Bitset) Set(i int32) {
+	s.grow(i)
 	(*s)[i>>6] |= 1 << (i & 63)
 }
 

@@ -7,50 +7,55 @@ import (
 	"github.com/earshot-net/earshot/internal/world"
 )
 
-// grid finds the actors that are within their own cull distance of a point. It has a level for each power of two of
-// cull distance, so short and long ones don't slow each other, and only occupied cells exist, so it has no bounds.
+// grid finds the culled actors around a point. It has a level for each power of two of cull distance, so short and long
+// ones don't slow each other, and only occupied cells exist, so it has no bounds.
 type grid struct {
 	levels []*level
 	byType []*level
 }
 
+// A level also bounds how far its members move in a tick. Views use that to skip what cannot have crossed their edge.
 type level struct {
+	index int
 	size  float64 // of a cell
 	flat  bool
 	reach float64 // the longest cull distance in it
 	cells map[cellKey]*cell
 	list  []*cell // the same cells
 	spare []*cell
+
+	// gathering is filled as actors move. Refresh makes it the tick's motion.
+	gathering, motion motion
 }
+
+// motion is what a level's members did in one tick.
+type motion struct {
+	squaredStride float64 // the longest move but for the jumpers'
+	jumpers       []int32 // slots of those that appeared, or moved far or twice
+}
+
+// These are fractions of a cull distance.
+const (
+	// margin is how far beyond the edge a view looks, so that it need not look again until things have moved that far.
+	margin = 0.06
+	// longestStride is the most that a member may move in a tick and not be a jumper.
+	longestStride = margin / 5
+)
 
 type cellKey struct{ x, y, z int64 }
 
 type cell struct {
 	level   *level
 	key     cellKey
-	at      int // in level.list
-	members []member
-}
-
-type member struct {
-	at          world.Point
-	cullSquared float64
-	slot        int32
-}
-
-// gridPlace is where an actor is in the grid. Its cell is nil if it is not.
-type gridPlace struct {
-	cell *cell
-	at   int32
+	at      int     // in level.list
+	members []int32 // slots
 }
 
 func (g *grid) levelOf(t *world.Type) *level {
-	if t.Index >= len(g.byType) {
-		g.byType = append(g.byType, make([]*level, t.Index+1-len(g.byType))...)
+	if t.Index < len(g.byType) && g.byType[t.Index] != nil {
+		return g.byType[t.Index]
 	}
-	if l := g.byType[t.Index]; l != nil {
-		return l
-	}
+	g.byType = append(g.byType, make([]*level, max(t.Index+1-len(g.byType), 0))...)
 	// Either way a query covers at most about a hundred cells.
 	size := math.Exp2(math.Ceil(math.Log2(t.Cull)))
 	if t.Flat {
@@ -58,7 +63,8 @@ func (g *grid) levelOf(t *world.Type) *level {
 	}
 	i := slices.IndexFunc(g.levels, func(l *level) bool { return l.size == size && l.flat == t.Flat })
 	if i < 0 {
-		i, g.levels = len(g.levels), append(g.levels, &level{size: size, flat: t.Flat, cells: map[cellKey]*cell{}})
+		i = len(g.levels)
+		g.levels = append(g.levels, &level{index: i, size: size, flat: t.Flat, cells: map[cellKey]*cell{}})
 	}
 	l := g.levels[i]
 	l.reach, g.byType[t.Index] = max(l.reach, t.Cull), l
@@ -100,29 +106,48 @@ func (l *level) cellAt(key cellKey) *cell {
 	return c
 }
 
-// place puts an actor in the grid, or moves it.
-func (x *Index) place(a *tracked, at world.Point) {
-	if c := a.place.cell; c != nil && c.key == c.level.keyOf(at, 0) {
-		c.members[a.place.at].at = at
-		return
-	}
+// place puts an actor in the cell of its spot.
+func (x *Index) place(slot int32) {
+	a, spot := &x.actors[slot], &x.spots[slot]
 	x.unplace(a)
-	t := a.header.Type
-	l := x.grid.levelOf(t)
-	c := l.cellAt(l.keyOf(at, 0))
-	a.place = gridPlace{c, int32(len(c.members))}
-	c.members = append(c.members, member{at, t.Cull * t.Cull, a.header.Slot})
+	l := x.grid.levelOf(spot.typ)
+	a.cell = l.cellAt(l.keyOf(spot.at, 0))
+	a.inCell, a.cell.members = int32(len(a.cell.members)), append(a.cell.members, slot)
+}
+
+// move gives an actor that is in the grid its new position.
+func (x *Index) move(slot int32, to world.Point) {
+	spot := &x.spots[slot]
+	l, from := x.grid.byType[spot.typ.Index], spot.at
+	if spot.at = to; l.keyOf(from, 0) != l.keyOf(to, 0) {
+		x.place(slot)
+	}
+	limit := longestStride * spot.typ.Cull
+	if stride := squaredDistance(from, to, l.flat); stride > limit*limit || x.moved.Has(slot) {
+		x.jump(slot)
+	} else if stride > l.gathering.squaredStride {
+		l.gathering.squaredStride = stride
+	}
+	x.moved.Set(slot)
+}
+
+// jump has every view look at an actor afresh.
+func (x *Index) jump(slot int32) {
+	l := x.grid.levelOf(x.spots[slot].typ)
+	l.gathering.jumpers = append(l.gathering.jumpers, slot)
+	for _, o := range x.actors[slot].observers {
+		x.views[o.Conn].seats[o.Seat].slack = 0
+	}
 }
 
 func (x *Index) unplace(a *tracked) {
-	c := a.place.cell
+	c := a.cell
 	if c == nil {
 		return
 	}
 	moved := c.members[len(c.members)-1]
-	c.members[a.place.at], x.actors[moved.slot].place.at = moved, a.place.at
-	c.members, a.place = c.members[:len(c.members)-1], gridPlace{}
-	if len(c.members) > 0 {
+	c.members[a.inCell], x.actors[moved].inCell = moved, a.inCell
+	if c.members, a.cell = c.members[:len(c.members)-1], nil; len(c.members) > 0 {
 		return
 	}
 	l := c.level
@@ -132,37 +157,24 @@ func (x *Index) unplace(a *tracked) {
 	delete(l.cells, c.key)
 }
 
-// near appends the slots of the actors in range of from, except those that have the given mark.
-func (g *grid) near(found []int32, from world.Point, marks []uint32, mark uint32) []int32 {
-	for _, l := range g.levels {
-		lo, hi := l.keyOf(from, -l.reach), l.keyOf(from, l.reach)
-		if covered := (hi.x - lo.x + 1) * (hi.y - lo.y + 1) * (hi.z - lo.z + 1); int64(len(l.list)) <= 4*covered {
-			for _, c := range l.list {
-				if k := c.key; lo.x <= k.x && k.x <= hi.x && lo.y <= k.y && k.y <= hi.y && lo.z <= k.z && k.z <= hi.z {
-					found = c.near(found, from, marks, mark)
-				}
+// around yields the cells that reach within a distance of a point.
+func (l *level) around(from world.Point, distance float64, yield func(*cell)) {
+	lo, hi := l.keyOf(from, -distance), l.keyOf(from, distance)
+	if covered := (hi.x - lo.x + 1) * (hi.y - lo.y + 1) * (hi.z - lo.z + 1); int64(len(l.list)) <= 4*covered {
+		for _, c := range l.list {
+			if k := c.key; lo.x <= k.x && k.x <= hi.x && lo.y <= k.y && k.y <= hi.y && lo.z <= k.z && k.z <= hi.z {
+				yield(c)
 			}
-			continue
 		}
-		for z := lo.z; z <= hi.z; z++ {
-			for y := lo.y; y <= hi.y; y++ {
-				for x := lo.x; x <= hi.x; x++ {
-					if c := l.cells[cellKey{x, y, z}]; c != nil {
-						found = c.near(found, from, marks, mark)
-					}
+		return
+	}
+	for z := lo.z; z <= hi.z; z++ {
+		for y := lo.y; y <= hi.y; y++ {
+			for x := lo.x; x <= hi.x; x++ {
+				if c := l.cells[cellKey{x, y, z}]; c != nil {
+					yield(c)
 				}
 			}
 		}
 	}
-	return found
-}
-
-func (c *cell) near(found []int32, from world.Point, marks []uint32, mark uint32) []int32 {
-	flat := c.level.flat
-	for i := range c.members {
-		if m := &c.members[i]; marks[m.slot] != mark && squaredDistance(from, m.at, flat) <= m.cullSquared {
-			found = append(found, m.slot)
-		}
-	}
-	return found
 }

@@ -2,7 +2,6 @@ package interest
 
 import (
 	"math"
-	"slices"
 
 	"github.com/earshot-net/earshot/internal/world"
 )
@@ -15,8 +14,15 @@ const sweepTicks = 8
 type Index struct {
 	actors []tracked // by slot, as are spots and marks
 	spots  []spot
-	marks  []uint32 // equal to mark if the View that is updating has dealt with the actor
-	mark   uint32
+	// An actor's mark is the current one if the View that is updating has considered it, with held set if it holds it.
+	marks []uint32
+	mark  uint32
+	views []*View // by their connections' slots
+
+	// These have the slots that have changed, and moved, in this tick.
+	changed, moved Bitset
+	updating       bool      // between Refresh and Settle
+	drift          []float32 // of the View that is updating; see measureDrift
 
 	grid     grid
 	everyone audience
@@ -24,41 +30,30 @@ type Index struct {
 	filtered world.Set[*world.Header] // those in an audience that have a filter
 	touched  []*world.Header
 	tick     uint64
-	found    []int32
+	leaders  []int32
 }
+
+const held = 1
 
 type tracked struct {
 	header    *world.Header
 	observers []Observer
-	place     gridPlace
 	listing   *listing // nil for most
+	cell      *cell    // nil unless it is in the grid
+	inCell    int32
 
 	located, inGrid, touched, oversized bool
 }
 
-// listing is how an actor is found, other than by place.
-type listing struct {
-	audiences []*audience
-	leader    *world.Header
-	followers world.Set[*world.Header]
-}
-
 // spot is an actor's last valid position, apart from tracked so that distance checks stay in cache.
 type spot struct {
-	at           world.Point
-	leaveSquared float64
-}
-
-// audience pairs the connections of a group, or all of them, with the actors that they may see at any distance.
-type audience struct {
-	group  string
-	actors world.Set[*world.Header]
-	views  world.Set[*View]
+	at  world.Point
+	typ *world.Type
 }
 
 // Observer is a connection that holds an actor.
 type Observer struct {
-	View *View
+	Conn int32 // its slot
 	Seat int32
 }
 
@@ -72,7 +67,7 @@ func (x *Index) Add(h *world.Header) {
 	}
 	a := &x.actors[h.Slot]
 	*a = tracked{header: h, observers: a.observers[:0]}
-	x.spots[h.Slot] = spot{leaveSquared: h.Type.Leave * h.Type.Leave}
+	x.spots[h.Slot] = spot{typ: h.Type}
 	x.Touch(h)
 }
 
@@ -87,10 +82,20 @@ func (x *Index) Remove(h *world.Header) {
 // Observers returns who holds an actor. Evicting one moves the last into its place.
 func (x *Index) Observers(slot int32) []Observer { return x.actors[slot].observers }
 
+// Fetch brings what Moved needs into the cache, and returns a number that means nothing.
+func (x *Index) Fetch(slot int32) uint64 {
+	a := &x.actors[slot]
+	return uint64(len(a.observers)) + uint64(a.inCell) + math.Float64bits(x.spots[slot].at.X)
+}
+
 // Changed marks an actor as pending for all who hold it.
 func (x *Index) Changed(slot int32) {
+	if !x.updating {
+		x.changed.Set(slot) // for each View to find, as it runs through its seats
+		return
+	}
 	for _, o := range x.actors[slot].observers {
-		o.View.Pending.Set(o.Seat)
+		x.views[o.Conn].Pending.Set(o.Seat)
 	}
 }
 
@@ -101,8 +106,11 @@ func (x *Index) Moved(h *world.Header) bool {
 		return false
 	}
 	a := &x.actors[h.Slot]
-	if x.spots[h.Slot].at, a.located = at, true; a.inGrid {
-		x.place(a, at)
+	if a.located = true; a.cell != nil {
+		x.move(h.Slot, at)
+	} else if x.spots[h.Slot].at = at; a.inGrid {
+		x.place(h.Slot)
+		x.jump(h.Slot)
 	}
 	return true
 }
@@ -135,8 +143,8 @@ func (x *Index) Touch(h *world.Header) {
 	}
 }
 
-// Refresh acts on the touches. It comes once in each tick, before any View's Update.
-func (x *Index) Refresh(tick uint64, viewOf func(*world.Conn) *View) {
+// Refresh acts on the touches. It comes once in each tick, before every View's Update; Settle comes after.
+func (x *Index) Refresh(tick uint64) {
 	x.tick = tick
 	for i := 0; i < len(x.touched); i++ { // relisting may touch more
 		h := x.touched[i]
@@ -147,12 +155,11 @@ func (x *Index) Refresh(tick uint64, viewOf func(*world.Conn) *View) {
 		a.touched = false
 		x.relist(a)
 		for _, o := range a.observers {
-			o.View.seats[o.Seat].check = unchecked
+			x.views[o.Conn].seats[o.Seat].uncheck()
 		}
-		if h.Conn != nil {
-			if owner := viewOf(h.Conn); owner != nil {
-				owner.waiting = append(owner.waiting, h)
-			}
+		if h.Conn != nil && !h.Conn.Closing {
+			owner := x.views[h.Conn.Slot]
+			owner.waiting = append(owner.waiting, h)
 		}
 	}
 	clear(x.touched)
@@ -161,101 +168,16 @@ func (x *Index) Refresh(tick uint64, viewOf func(*world.Conn) *View) {
 	for i, all := int(tick%sweepTicks), x.filtered.Items(); i < len(all); i += sweepTicks {
 		x.offer(&x.actors[all[i].Slot])
 	}
+	for _, l := range x.grid.levels {
+		l.motion, l.gathering = l.gathering, motion{jumpers: l.motion.jumpers[:0]}
+	}
+	clear(x.moved)
+	x.changed.grow(int32(len(x.actors)))
+	x.updating = true
 }
 
-func (x *Index) relist(a *tracked) {
-	h := a.header
-	t, leader, led := h.Type, leaderOf(h), a.listing != nil && a.listing.leader == leaderOf(h)
-	x.unlist(a)
-	a.inGrid = false
-	switch {
-	case t.Scope == world.ServerOnly || t.Scope == world.OwnerOnly || h.Hidden || a.oversized:
-	case t.Scope == world.Always || leader == nil && !culled(t):
-		x.joinAudiences(a)
-		x.offer(a)
-	case leader != nil:
-		a.list().leader = leader
-		if x.actors[leader.Slot].list().followers.Add(h); !led {
-			x.Touch(leader) // so that those who hold it look for followers
-		}
-	default:
-		a.inGrid = true
-	}
-	if a.inGrid && a.located {
-		x.place(a, x.spots[h.Slot].at)
-	} else {
-		x.unplace(a)
-	}
-}
-
-func (a *tracked) list() *listing {
-	if a.listing == nil {
-		a.listing = &listing{}
-	}
-	return a.listing
-}
-
-func (a *tracked) followers() []*world.Header {
-	if a.listing == nil {
-		return nil
-	}
-	return a.listing.followers.Items()
-}
-
-func (x *Index) joinAudiences(a *tracked) {
-	h, l := a.header, a.list()
-	if l.audiences = x.audiencesOf(l.audiences, h.Ties().Groups); len(l.audiences) == 0 {
-		l.audiences = append(l.audiences, &x.everyone)
-	}
-	for _, audience := range l.audiences {
-		audience.actors.Add(h)
-	}
-	if h.Type.Filter != nil {
-		x.filtered.Add(h)
-	}
-}
-
-func (x *Index) audiencesOf(list []*audience, groups []string) []*audience {
-	for _, group := range groups {
-		if x.groups[group] == nil {
-			x.groups[group] = &audience{group: group}
-		}
-		list = append(list, x.groups[group])
-	}
-	return list
-}
-
-// prune forgets the groups that have become empty, and returns the list emptied.
-func (x *Index) prune(list []*audience) []*audience {
-	for _, a := range list {
-		if a != &x.everyone && len(a.actors.Items())+len(a.views.Items()) == 0 {
-			delete(x.groups, a.group)
-		}
-	}
-	return slices.Delete(list, 0, len(list))
-}
-
-func (x *Index) unlist(a *tracked) {
-	h, l := a.header, a.listing
-	if l == nil {
-		return
-	}
-	for _, audience := range l.audiences {
-		audience.actors.Remove(h)
-	}
-	l.audiences = x.prune(l.audiences)
-	x.filtered.Remove(h)
-	if l.leader != nil && l.leader.Present() {
-		x.actors[l.leader.Slot].list().followers.Remove(h)
-	}
-	l.leader = nil
-}
-
-// offer has each connection in an actor's audiences consider it.
-func (x *Index) offer(a *tracked) {
-	for _, audience := range a.listing.audiences {
-		for _, v := range audience.views.Items() {
-			v.waiting = append(v.waiting, a.header)
-		}
-	}
+// Settle ends the updating of views.
+func (x *Index) Settle() {
+	clear(x.changed)
+	x.updating = false
 }

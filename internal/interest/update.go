@@ -1,6 +1,8 @@
 package interest
 
 import (
+	"math"
+	"math/bits"
 	"slices"
 
 	"github.com/earshot-net/earshot/internal/world"
@@ -9,24 +11,23 @@ import (
 // Update finds what leaves and enters the view in this tick. Its cost follows what is in view.
 func (v *View) Update() {
 	x := v.index
-	if x.mark++; x.mark == 0 {
+	if x.mark += 2; x.mark == 0 {
 		clear(x.marks)
-		x.mark++
+		x.mark += 2
 	}
 	clear(v.Entering)
 	v.Leaving, v.Rechecked, v.Entering = v.Leaving[:0], v.Rechecked[:0], v.Entering[:0]
 	v.Look()
+	v.measureDrift()
 	if v.touched {
 		v.touched = false
 		v.rejoin()
 	}
 
-	leaders := v.checkSeats(x.found[:0])
-	for _, slot := range leaders {
+	v.checkSeats()
+	for _, slot := range x.leaders {
 		v.considerAll(x.actors[slot].followers())
 	}
-	x.found = leaders
-
 	v.waiting = slices.DeleteFunc(v.waiting, func(h *world.Header) bool { return !v.consider(h) })
 	if pawn := v.Conn.Pawn; pawn != nil {
 		v.considerAll(pawn.Ties().Instigated.Items())
@@ -35,12 +36,7 @@ func (v *View) Update() {
 		v.consider(h)
 		v.considerAll(h.Ties().Instigated.Items())
 	}
-	for _, from := range v.points {
-		x.found = x.grid.near(x.found[:0], from, x.marks, x.mark)
-		for _, slot := range x.found {
-			v.consider(x.actors[slot].header)
-		}
-	}
+	v.searchGrid()
 }
 
 // rejoin starts afresh after a change to the connection.
@@ -54,7 +50,7 @@ func (v *View) rejoin() {
 	}
 	for i := range v.seats {
 		if s := &v.seats[i]; s.check != empty {
-			s.check = unchecked
+			s.uncheck()
 		}
 	}
 }
@@ -66,31 +62,57 @@ func (v *View) leaveAudiences() {
 	v.audiences = v.index.prune(v.audiences)
 }
 
-// checkSeats marks the held actors and finds those that leave. It appends the slots of those with followers.
-func (v *View) checkSeats(leaders []int32) []int32 {
+// checkSeats finds the held actors that are pending, that leave, and that have followers.
+func (v *View) checkSeats() {
 	x := v.index
-	for i := range v.seats {
-		s := &v.seats[i]
-		if s.check == empty {
-			continue
+	x.leaders = x.leaders[:0]
+	v.Pending.grow(int32(len(v.seats)))
+	changed, drift := x.changed, x.drift
+	for first := 0; first < len(v.seats); first += 64 {
+		var pending, due uint64
+		seats := v.seats[first:min(first+64, len(v.seats))]
+		for i := range seats {
+			s := &seats[i]
+			pending |= changed[s.slot>>6] >> (s.slot & 63) & uint64(min(s.check, 1)) << (i & 63)
+			if s.slack -= drift[s.level]; s.slack <= 0 {
+				due |= 1 << (i & 63)
+			}
 		}
-		x.marks[s.slot] = x.mark
-		stays := true
-		switch {
-		case s.check == unchecked || s.check == unsettled || s.filtered && v.filterDue(int32(i)):
-			stays = v.recheck(int32(i))
-		case s.check != settled:
-			spot := &x.spots[s.slot]
-			// The rules have the last word: a rule before distance may have begun to apply.
-			stays = v.nearest(spot.at, s.check == flatRange) <= spot.leaveSquared || v.recheck(int32(i))
-		}
-		if !stays {
-			v.Leaving = append(v.Leaving, int32(i))
-		} else if s.leads {
-			leaders = append(leaders, s.slot)
+		v.Pending[first>>6] |= pending
+		for ; due != 0; due &= due - 1 {
+			if i := int32(first + bits.TrailingZeros64(due)); !v.stays(i) {
+				v.Leaving = append(v.Leaving, i)
+			}
 		}
 	}
-	return leaders
+}
+
+// stays looks at a seat, and says how long it can be left alone.
+func (v *View) stays(i int32) bool {
+	x, s := v.index, &v.seats[i]
+	a, spot := &x.actors[s.slot], &x.spots[s.slot]
+	filtered := spot.typ.Filter != nil
+	if s.check == unchecked || s.check == unsettled || filtered && v.filterDue(i) {
+		if !v.recheck(i) {
+			return false
+		}
+	}
+	s.slack = forever
+	if s.check == ranged {
+		squared, leave := v.nearest(spot.at, spot.typ.Flat), spot.typ.Leave
+		// The rules have the last word: a rule before distance may have begun to apply.
+		if s.slack = safely(leave - math.Sqrt(squared)); squared > leave*leave && !v.recheck(i) {
+			return false
+		}
+	}
+	leads := len(a.followers()) > 0
+	if leads {
+		x.leaders = append(x.leaders, s.slot)
+	}
+	if leads || filtered || s.check == unsettled {
+		s.slack = 0
+	}
+	return true
 }
 
 func (v *View) filterDue(i int32) bool {
@@ -100,21 +122,17 @@ func (v *View) filterDue(i int32) bool {
 func (v *View) recheck(i int32) (stays bool) {
 	s := &v.seats[i]
 	a := &v.index.actors[s.slot]
-	h := a.header
-	verdict := v.decide(h)
+	verdict := v.decide(a.header)
 	if verdict.Relevant && s.check == unchecked {
 		v.Rechecked = append(v.Rechecked, i)
 	}
-	s.filtered, s.leads = h.Type.Filter != nil && verdict.Rule != Owned, len(a.followers()) > 0
 	switch {
-	case verdict.Subject != h || verdict.Rule == Viewpoint || verdict.Rule == Instigated:
-		s.check = unsettled
-	case verdict.Rule != Distance:
-		s.check = settled
-	case h.Type.Flat:
-		s.check = flatRange
+	case verdict.Subject == a.header && verdict.Rule == Distance && a.cell != nil:
+		s.check, s.level = ranged, uint16(a.cell.level.index+1)
+	case verdict.Subject == a.header && (verdict.Rule == Owned || verdict.Rule == Always || verdict.Rule == Default):
+		s.check, s.level = settled, 0
 	default:
-		s.check = solidRange
+		s.check, s.level = unsettled, 0
 	}
 	return verdict.Relevant
 }
@@ -122,11 +140,11 @@ func (v *View) recheck(i int32) (stays bool) {
 // consider adds an actor to Entering if it belongs there and has not been dealt with, and reports whether it did.
 func (v *View) consider(h *world.Header) bool {
 	x := v.index
-	if h.Life == world.Gone || x.marks[h.Slot] == x.mark {
+	if h.Life == world.Gone || x.marks[h.Slot]&^held == x.mark {
 		return false
 	}
 	x.marks[h.Slot] = x.mark
-	if !v.decide(h).Relevant {
+	if _, held := v.SeatOf(h.ID); held || !v.decide(h).Relevant {
 		return false
 	}
 	v.Entering = append(v.Entering, h)

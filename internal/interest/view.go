@@ -1,6 +1,10 @@
 package interest
 
-import "github.com/earshot-net/earshot/internal/world"
+import (
+	"math"
+
+	"github.com/earshot-net/earshot/internal/world"
+)
 
 // View is the actors that one connection holds. Each has a seat: a small number that stands for it on the wire.
 type View struct {
@@ -23,34 +27,43 @@ type View struct {
 	audiences []*audience
 	waiting   []*world.Header // candidates that no scan would come across
 
-	pawn    eye
-	watched []eye
-	points  []world.Point
+	pawn               eye
+	watched            []eye
+	points, lastPoints []world.Point
+	fringes            []fringe // by grid level
 }
 
 type seat struct {
 	slot     int32
 	observer int32 // its index among the actor's observers
-	check    check
-	filtered bool
-	leads    bool // its actor has followers
+	// slack is how far things may drift before the seat needs a look. It is 0 for one that needs it in every tick.
+	slack float32
+	level uint16 // one more than the grid level whose drift counts, or 0
+	check check
 }
+
+var forever = float32(math.Inf(1))
+
+func (s *seat) uncheck() { s.check, s.slack = unchecked, 0 }
 
 // check is the least that must be done in each tick to know that a held actor is still relevant.
 type check uint8
 
 const (
-	empty      check = iota // the seat is not in use
-	unchecked               // ask the rules, and choose a check again
-	settled                 // nothing, until it is touched
-	flatRange               // the distance in two dimensions
-	solidRange              // or in three
-	unsettled               // ask the rules
+	empty     check = iota // the seat is not in use
+	unchecked              // ask the rules, and choose a check again
+	settled                // nothing, until it is touched
+	ranged                 // the distance
+	unsettled              // ask the rules
 )
 
 // AddView starts tracking a connection.
 func (x *Index) AddView(c *world.Conn) *View {
-	return &View{Conn: c, index: x, byID: map[world.ID]int32{}, touched: true}
+	if c.Slot == len(x.views) {
+		x.views = append(x.views, nil)
+	}
+	x.views[c.Slot] = &View{Conn: c, index: x, byID: map[world.ID]int32{}, touched: true}
+	return x.views[c.Slot]
 }
 
 // Close stops tracking the connection.
@@ -61,6 +74,7 @@ func (v *View) Close() {
 		}
 	}
 	v.leaveAudiences()
+	v.index.views[v.Conn.Slot] = nil
 }
 
 // Touch notes that what the connection may see has changed.
@@ -89,7 +103,7 @@ func (v *View) Admit(h *world.Header) int32 {
 	}
 	a := &v.index.actors[h.Slot]
 	v.seats[i] = seat{slot: h.Slot, observer: int32(len(a.observers)), check: unchecked}
-	a.observers, v.byID[h.ID] = append(a.observers, Observer{v, i}), i
+	a.observers, v.byID[h.ID] = append(a.observers, Observer{int32(v.Conn.Slot), i}), i
 	return i
 }
 
@@ -99,9 +113,13 @@ func (v *View) Evict(i int32) {
 	a := &v.index.actors[s.slot]
 	last := len(a.observers) - 1
 	moved := a.observers[last]
-	a.observers[s.observer], moved.View.seats[moved.Seat].observer = moved, s.observer
-	a.observers[last], a.observers = Observer{}, a.observers[:last]
-	s.check = empty
+	a.observers[s.observer], v.index.views[moved.Conn].seats[moved.Seat].observer = moved, s.observer
+	a.observers = a.observers[:last]
+	if a.cell != nil && a.cell.level.index < len(v.fringes) {
+		f := &v.fringes[a.cell.level.index]
+		f.actors = append(f.actors, candidate{slot: s.slot})
+	}
+	*s = seat{slot: s.slot, slack: forever}
 	delete(v.byID, a.header.ID)
 	v.Pending.Clear(i)
 }

@@ -28,11 +28,11 @@ type Want struct {
 }
 
 // Encode writes the fields that a client wants.
-func (s *Source) Encode(w *wire.BitWriter, want Want, history *History, now uint64) Age {
+func (s *Source) Encode(w *wire.BitWriter, want Want, history *History) Age {
 	age, base := Absolute, []uint64(nil)
 	if want.Fields != 0 && want.Fresh == 0 && want.Fields&s.Layout.Initial == 0 {
-		if words, replaced, ok := history.find(s, want.Base, now); ok {
-			base, age = words, AgeOf(now-replaced+1)
+		if words, ago, ok := history.find(s, want.Base); ok {
+			base, age = words, AgeOf(ago+1)
 			if want.SameTick {
 				age = AgeOf(0)
 			}
@@ -42,7 +42,7 @@ func (s *Source) Encode(w *wire.BitWriter, want Want, history *History, now uint
 	for i := range want.Fields.Fields() {
 		switch f := &s.Layout.Fields[i]; f.Shape {
 		case Packed:
-			writeWords(w, f, s.words, base, age)
+			writeWords(w, f, s.words(), base, age)
 		case Whole:
 			w.Blob(s.blobs[f.At].whole)
 		case Collection:

@@ -1,17 +1,10 @@
 package state
 
-import "slices"
-
-// Source is the server's record of one actor's fields. Each capture that finds a change makes a new version.
-type Source struct {
+// Store is the server's record of the fields of one type's actors, row by row in one block of memory.
+type Store struct {
 	Layout  *Layout
-	Version uint64
-
-	words     []uint64
-	changedIn []uint64 // for each field, the version that last changed it
-	blobs     []blob
-	tick      uint64 // when Version was made
-	previous  place  // where the History holds the version before
+	numbers []uint64
+	blobs   []blob
 }
 
 type blob struct {
@@ -19,16 +12,69 @@ type blob struct {
 	log   *patchLog
 }
 
-// NewSource returns a record whose first version is all zeros.
-func NewSource(l *Layout) Source {
-	numbers := make([]uint64, l.Words+len(l.Fields))
-	return Source{Layout: l, Version: 1, words: numbers[:l.Words:l.Words], changedIn: numbers[l.Words:], blobs: make([]blob, l.Blobs)}
+// A row's numbers start with these. Then come its words and, for each field, the version that last changed it.
+const (
+	versionAt = iota
+	madeAt    // the tick in which that version was made
+	// Where the History holds the version before.
+	previousTickAt
+	previousOffsetAt
+	wordsAt
+)
+
+func (st *Store) stride() int { return wordsAt + st.Layout.Words + len(st.Layout.Fields) }
+
+// Reset gives a row, which may be the one after the last, a first version that is all zeros.
+func (st *Store) Reset(row int32) {
+	if int(row)*st.stride() == len(st.numbers) {
+		st.numbers = append(st.numbers, make([]uint64, st.stride())...)
+		st.blobs = append(st.blobs, make([]blob, st.Layout.Blobs)...)
+	}
+	s := st.Row(row)
+	clear(s.numbers)
+	clear(s.blobs)
+	s.numbers[versionAt] = 1
 }
+
+// Version returns a row's version.
+func (st *Store) Version(row int32) uint64 { return st.numbers[int(row)*st.stride()+versionAt] }
+
+// Fetch brings a row into the cache, and returns a number that means nothing.
+func (st *Store) Fetch(row int32) uint64 {
+	stride := st.stride()
+	numbers := st.numbers[int(row)*stride:][:stride]
+	return numbers[0] + numbers[stride/2] + numbers[stride-1]
+}
+
+// Row returns one actor's record. It is valid until the next Reset.
+func (st *Store) Row(row int32) Source {
+	stride, blobs := st.stride(), st.Layout.Blobs
+	return Source{st.Layout, st.numbers[int(row)*stride:][:stride], st.blobs[int(row)*blobs:][:blobs]}
+}
+
+// Source is one actor's fields. Each capture that finds a change makes a new version of them.
+type Source struct {
+	Layout  *Layout
+	numbers []uint64
+	blobs   []blob
+}
+
+// Version counts from 1.
+func (s *Source) Version() uint64 { return s.numbers[versionAt] }
+
+// Made returns the tick in which the version was made.
+func (s *Source) Made() uint64 { return s.numbers[madeAt] }
+
+func (s *Source) previous() place {
+	return place{s.numbers[previousTickAt], s.numbers[previousOffsetAt]}
+}
+func (s *Source) words() []uint64     { return s.numbers[wordsAt : wordsAt+s.Layout.Words] }
+func (s *Source) changedIn() []uint64 { return s.numbers[wordsAt+s.Layout.Words:] }
 
 // ChangedSince returns the fields that any later version changed, even if they have changed back.
 func (s *Source) ChangedSince(version uint64) Mask {
 	var m Mask
-	for i, v := range s.changedIn {
+	for i, v := range s.changedIn() {
 		if v > version {
 			m |= 1 << i
 		}
@@ -50,85 +96,4 @@ func (s *Source) Size() (bytes, largest int) {
 		}
 	}
 	return bytes, largest
-}
-
-// Draft is a version in the making.
-type Draft struct {
-	source  *Source
-	words   []uint64
-	changed Mask
-}
-
-// Begin starts the next version of s.
-func (d *Draft) Begin(s *Source) {
-	d.source, d.words, d.changed = s, append(d.words[:0], s.words...), 0
-}
-
-// Prepare readies c to receive a field.
-func (d *Draft) Prepare(field int, c *Capture) {
-	if f := &d.source.Layout.Fields[field]; f.Shape == Packed {
-		c.Lanes.Pack(f.Of(d.words))
-	} else {
-		c.Lanes.Pack(nil)
-	}
-	c.Err = nil
-}
-
-// Take adds the field that c received. A packed field with an invalid number keeps its last value.
-func (d *Draft) Take(field int, c *Capture, tick uint64) {
-	s := d.source
-	f := &s.Layout.Fields[field]
-	if f.Shape != Packed {
-		b := &s.blobs[f.At]
-		b.whole, b.log = c.Whole, b.log.add(s.changedIn[field], s.Version+1, c.Patch, len(c.Whole))
-		d.changed |= 1 << field
-		return
-	}
-	old, fresh := f.Of(s.words), f.Of(d.words)
-	if c.Lanes.Invalid() {
-		copy(fresh, old)
-	}
-	if slices.Equal(old, fresh) {
-		return
-	}
-	d.changed |= 1 << field
-	if s.tick == tick {
-		return // part of a tick says nothing about pace
-	}
-	moving := s.changedIn[field] == s.Version && s.tick+1 == tick
-	for i, paced := range f.Paced {
-		if paced {
-			fresh[i+1] = uint64(pace(int64(old[i+1]), int64(fresh[i]-old[i]), moving))
-		}
-	}
-}
-
-// pace guesses how far a number will move in each of the next ticks. A wrong guess costs only bits.
-func pace(last, step int64, moving bool) int64 {
-	switch miss := max(step-last, last-step); {
-	case !moving || miss > max(step, -step, 1):
-		return 0
-	case miss <= 1: // rounding makes a steady speed alternate between two steps
-		return last
-	default:
-		return step
-	}
-}
-
-// Commit makes the draft the current version, if it differs in anything that is sent, and returns those fields.
-// The history may be nil when no client holds the version that this one replaces.
-func (d *Draft) Commit(history *History, tick uint64) Mask {
-	s := d.source
-	changed := d.changed & s.Layout.Sent
-	if changed == 0 {
-		return 0
-	}
-	s.previous = history.add(tick, s.previous, s.words)
-	s.Version++
-	s.tick = tick
-	copy(s.words, d.words)
-	for i := range changed.Fields() {
-		s.changedIn[i] = s.Version
-	}
-	return changed
 }

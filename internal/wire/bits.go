@@ -12,7 +12,7 @@ const chunk = 56
 type BitWriter struct {
 	buf     []byte
 	pending uint64
-	count   uint // bits in pending; under 8 between calls
+	count   uint // bits in pending; under 64
 }
 
 // Reset starts writing at the end of buf.
@@ -23,29 +23,23 @@ func (w *BitWriter) Len() int { return 8*len(w.buf) + int(w.count) }
 
 // Finish pads with zeros to a whole byte and returns the buffer.
 func (w *BitWriter) Finish() []byte {
-	if w.count > 0 {
-		w.buf = append(w.buf, byte(w.pending))
-		w.pending, w.count = 0, 0
-	}
+	w.buf = binary.LittleEndian.AppendUint64(w.buf, w.pending)[:len(w.buf)+int(w.count+7)/8]
+	w.pending, w.count = 0, 0
 	return w.buf
 }
 
 // Bits writes v, which must fit in n bits. n is at most 56.
 func (w *BitWriter) Bits(v uint64, n uint) {
-	w.pending |= v << w.count
-	w.count += n
-	whole := len(w.buf) + int(w.count/8)
-	w.buf = binary.LittleEndian.AppendUint64(w.buf, w.pending)[:whole]
-	w.pending >>= w.count &^ 7
-	w.count &= 7
+	if w.pending |= v << (w.count & 63); w.count+n < 64 {
+		w.count += n
+		return
+	}
+	w.buf = binary.LittleEndian.AppendUint64(w.buf, w.pending)
+	w.pending, w.count = v>>((64-w.count)&63), w.count+n-64
 }
 
 // Small writes v, under 2^27, as the Elias gamma code of v+1: one bit for 0, three for 1 and 2.
-func (w *BitWriter) Small(v uint64) {
-	v++
-	n := uint(bits.Len64(v)) - 1
-	w.Bits((v^1<<n)<<(n+1)|1<<n, 2*n+1)
-}
+func (w *BitWriter) Small(v uint64) { w.Bits(SmallCode(v)) }
 
 // longClass is the first bit length, less one, that Uint does not write in unary.
 const longClass = 4
@@ -83,6 +77,21 @@ func (w *BitWriter) Copy(src []byte, n int) {
 func (w *BitWriter) Blob(b []byte) {
 	w.Uint(uint64(len(b)))
 	w.Copy(b, 8*len(b))
+}
+
+// Head returns the first 56 bits written since Reset, given the length of the buffer then, as if zeros followed.
+func (w *BitWriter) Head(from int) uint64 {
+	if len(w.buf) == from {
+		return w.pending & (1<<chunk - 1)
+	}
+	return load(w.buf[from:]) & (1<<chunk - 1)
+}
+
+// SmallCode returns the bits that [BitWriter.Small] writes, and their number.
+func SmallCode(v uint64) (code uint64, n uint) {
+	v++
+	n = uint(bits.Len64(v)) - 1
+	return (v^1<<(n&63))<<((n+1)&63) | 1<<(n&63), 2*n + 1
 }
 
 // load reads up to eight bytes, as if zeros followed b.
