@@ -147,7 +147,7 @@ func (c *Client) Update() error {
 	}()
 	c.tasks.run()
 	c.link.Receive(&c.in)
-	if c.core.Update(&c.in, c.Runner.Now(), c.link.Path().RTT); c.core.End != nil {
+	if c.core.Update(&c.in, c.Runner.Now(), c.link.Path().MinRTT); c.core.End != nil {
 		c.finish()
 	}
 	returned = true
@@ -183,7 +183,8 @@ type Stats struct {
 	Sent, Received uint64
 	// PacketsSent and PacketsReceived count QUIC packets, so they stay 0 for a host.
 	PacketsSent, PacketsReceived uint64
-	RTT                          time.Duration
+	// RTT is QUIC's smoothed round trip. On a busy server it includes the wait for the next tick.
+	RTT time.Duration
 }
 
 // Stats returns the link's totals. Bytes count as received once an Update has taken them.

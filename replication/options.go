@@ -127,7 +127,7 @@ type settings struct {
 func newSettings(s *schema.Schema, limits Limits, logger *slog.Logger, replacements *harness.Replacements) (settings, error) {
 	set := settings{schema: world.Inner(s), logger: cmp.Or(logger, slog.Default()), Replacements: *replacements}
 	if set.Runner == nil {
-		set.Runner = &harness.Live{}
+		set.Runner = harness.NewLive()
 	}
 	if set.schema == nil {
 		return set, errors.New("the schema is nil: pass what the game's generated Schema function returns")

@@ -33,6 +33,7 @@ type Room struct {
 	core   *authority.Room
 	hooks  hooks
 	guests []*guest
+	next   time.Time // when the next tick is due
 }
 
 // guest is a client and its link.
@@ -73,9 +74,10 @@ func (r *Room) open(rules Rules) error {
 			err = errors.New("there is one by that name: close it first, or choose another")
 			return
 		}
-		s.rooms = append(s.rooms, r)
-		s.Runner.Repeat(time.Second/time.Duration(r.tickRate), func() bool {
+		s.setRooms(append(s.rooms, r))
+		s.Runner.Repeat(time.Second/time.Duration(r.tickRate), func(next time.Time) bool {
 			<-started
+			r.next = next
 			return r.step()
 		})
 	})
@@ -137,7 +139,7 @@ func (r *Room) Close() {
 	s := r.server
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	s.rooms = slices.DeleteFunc(s.rooms, func(other *Room) bool { return other == r })
+	s.setRooms(slices.DeleteFunc(s.rooms, func(other *Room) bool { return other == r }))
 	r.closing.Store(true)
 }
 
@@ -209,7 +211,10 @@ func (r *Room) runTick() {
 	r.tasks.run()
 	for _, g := range r.guests {
 		g.link.Receive(&g.In)
-		g.Path = g.link.Path()
+		g.Path, g.Unsent = g.link.Path(), g.link.Queued()
+	}
+	if s := r.server; s.listener != nil && s.inStep.Load() {
+		s.listener.Rest(r.next)
 	}
 	r.core.Tick()
 	r.send()

@@ -41,6 +41,8 @@ type Server struct {
 
 	mu    sync.Mutex // also orders starting anything against the end of ctx
 	rooms []*Room
+	// inStep is set if they all tick together, so that nobody reads a link in between.
+	inStep atomic.Bool
 }
 
 // Listen opens a UDP port, such as "localhost:4433", or ":0" for any port on every interface.
@@ -135,6 +137,12 @@ func (s *Server) Close() error {
 	}
 	<-s.closed
 	return s.closeErr
+}
+
+// setRooms replaces the open rooms. The caller holds the lock.
+func (s *Server) setRooms(rooms []*Room) {
+	s.rooms = rooms
+	s.inStep.Store(!slices.ContainsFunc(rooms, func(r *Room) bool { return r.tickRate != rooms[0].tickRate }))
 }
 
 // room returns the open room with that name, or the oldest for "". The caller holds the lock.

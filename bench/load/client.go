@@ -37,12 +37,18 @@ func runClients(ctx context.Context, s settings) error {
 	// Frames drift by one tick in about four seconds, as those of separate machines would. In step with the server, the
 	// packet counts and round trips would depend on the chance of when the two were started.
 	frames, reports := time.NewTicker(time.Second/frameRate*119/120), time.NewTicker(reportInterval)
+	// One client polls much faster than its frames, so that it times a call and not the wait for a frame.
+	polls := time.NewTicker(time.Millisecond)
 	for seq := 1; ; {
 		select {
 		case <-ctx.Done():
 			return nil
 		case <-reports.C:
 			f.report()
+		case <-polls.C:
+			if err := f.clients[0].Update(); err != nil {
+				return err
+			}
 		case <-frames.C:
 			if err := f.frame(seq); err != nil {
 				return err
@@ -86,7 +92,7 @@ func (f *fleet) listen(w *actor.World) {
 }
 
 func (f *fleet) frame(seq int) error {
-	for i, c := range f.clients {
+	for _, c := range f.clients {
 		if err := c.Update(); err != nil {
 			return err
 		}
@@ -96,10 +102,8 @@ func (f *fleet) frame(seq int) error {
 		} else if p, ok := actor.Pawn[*game.Celebrity](w.Self()); ok {
 			sendInput(&p.Body, seq)
 		}
-		if i == seq%len(f.clients) {
-			f.ping(w)
-		}
 	}
+	f.ping(f.clients[0].World())
 	return nil
 }
 

@@ -11,14 +11,16 @@ import (
 	"github.com/earshot-net/earshot/rpc"
 )
 
-// Peer is one client of a room. Before a Tick its link fills In and Path. After it, the link sends and resets Out, and
+// Peer is one client of a room. Before a Tick its link fills In, Path and Unsent. After it, the link sends and resets Out, and
 // closes if End is set.
 type Peer struct {
 	Epoch uint64
 	In    wire.Inbox
 	Path  wire.Path
-	Out   wire.Batch
-	End   *wire.End
+	// Unsent is the stream bytes that the link still holds. A client that lies in its acknowledgements cannot hide those.
+	Unsent int
+	Out    wire.Batch
+	End    *wire.End
 
 	room         *Room
 	conn         *world.Conn
@@ -88,7 +90,7 @@ func (p *Peer) finishTick() {
 	r := p.room
 	r.lateDrops, p.drops = append(r.lateDrops, p.drops...), slices.Delete(p.drops, 0, len(p.drops))
 	p.writeEchoes()
-	if backlog, limit := p.ledger.backlog+len(p.frame), r.config.Limits.Backlog; backlog > limit {
+	if backlog, limit := max(p.ledger.backlog, p.Unsent)+len(p.frame), r.config.Limits.Backlog; backlog > limit {
 		p.frame = nil
 		p.end(wire.End{Reason: wire.TooSlow, Detail: fmt.Sprintf("%d reliable bytes are unacknowledged, over Limits.MaxBacklog of %d", backlog, limit)})
 		return

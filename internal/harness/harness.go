@@ -41,8 +41,9 @@ type Network interface {
 // Runner is the clock, and the way to do things in the background.
 type Runner interface {
 	Now() time.Time
-	// Repeat calls step at every interval until it returns false.
-	Repeat(interval time.Duration, step func() bool)
+	// Repeat calls step at every interval, with the time of the next call, until it returns false.
+	// Steps of equal intervals are due together.
+	Repeat(interval time.Duration, step func(next time.Time) bool)
 	// Watch calls poll whenever the link may have something, at the deadline and at the end of ctx, until it returns false.
 	Watch(ctx context.Context, link transport.Link, deadline time.Time, poll func() bool)
 	// Await blocks until done yields or ctx ends, or for a moment if waiting is what moves the clock.

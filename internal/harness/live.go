@@ -10,20 +10,24 @@ import (
 )
 
 // Live is the Runner of real time and goroutines.
-type Live struct{ group errgroup.Group }
+type Live struct {
+	epoch time.Time
+	group errgroup.Group
+}
+
+// NewLive returns a Live.
+func NewLive() *Live { return &Live{epoch: time.Now()} }
 
 // Now implements Runner, as do the other methods.
 func (l *Live) Now() time.Time { return time.Now() }
 
 // Repeat drops the steps that a slow one has made it miss.
-func (l *Live) Repeat(interval time.Duration, step func() bool) {
+func (l *Live) Repeat(interval time.Duration, step func(next time.Time) bool) {
+	following := func() time.Time { return l.epoch.Add((time.Since(l.epoch)/interval + 1) * interval) }
 	l.Go(func() {
-		ticker := time.NewTicker(interval)
-		defer ticker.Stop()
-		for range ticker.C {
-			if !step() {
-				return
-			}
+		for next, again := following(), true; again; again = step(next) {
+			time.Sleep(time.Until(next))
+			next = following()
 		}
 	})
 }

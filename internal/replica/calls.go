@@ -113,9 +113,10 @@ func (c *Client) acknowledge() {
 		c.owed.frame, c.scratch = false, wire.AppendUint(c.scratch[:0], c.frameTick)
 		c.out.Stream = wire.AppendFrame(c.out.Stream, wire.FrameAck, c.scratch)
 	}
-	if c.owed.datagram != 0 {
+	// A frame's calls usually follow its Update at once, and can share a packet with these.
+	if c.out.Lazy = c.owed.datagram != 0 || c.out.Size() > 0; c.owed.datagram != 0 {
 		c.sendDatagram(nil)
-	} else if c.out.Size() > 0 {
+	} else if c.out.Lazy {
 		c.send()
 	}
 }

@@ -34,19 +34,32 @@ func Signal(c chan<- struct{}) {
 	}
 }
 
-// Put adds a copy of the batch.
+// Put adds a copy of the batch, and wakes the reader.
 func (m *Mailbox) Put(b *wire.Batch, at time.Time) {
+	m.add(b, at)
+	m.Wake()
+}
+
+// Leave is Put without the waking. It reports whether the mailbox was empty.
+func (m *Mailbox) Leave(b *wire.Batch) (first bool) { return m.add(b, time.Time{}) }
+
+// Wake makes Ready yield.
+func (m *Mailbox) Wake() { Signal(m.ready) }
+
+func (m *Mailbox) add(b *wire.Batch, at time.Time) (first bool) {
 	m.mu.Lock()
-	if w := &m.waiting; m.end == nil {
-		w.Stream, m.at = append(w.Stream, b.Stream...), at
-		for datagram := range b.Datagrams.All {
-			if w.Datagrams.Size() < mailboxDatagramBytes && w.Datagrams.Len() < mailboxDatagrams {
-				w.Datagrams.Add(datagram)
-			}
+	defer m.mu.Unlock()
+	w := &m.waiting
+	if first = w.Size() == 0; m.end != nil {
+		return first
+	}
+	w.Stream, m.at = append(w.Stream, b.Stream...), at
+	for datagram := range b.Datagrams.All {
+		if w.Datagrams.Size() < mailboxDatagramBytes && w.Datagrams.Len() < mailboxDatagrams {
+			w.Datagrams.Add(datagram)
 		}
 	}
-	m.mu.Unlock()
-	Signal(m.ready)
+	return first
 }
 
 // End says that nothing more will come. The first reason counts.
@@ -56,7 +69,7 @@ func (m *Mailbox) End(end wire.End) {
 		m.end = &end
 	}
 	m.mu.Unlock()
-	Signal(m.ready)
+	m.Wake()
 }
 
 // Queued returns the stream bytes that wait for the reader.

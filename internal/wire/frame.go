@@ -72,6 +72,8 @@ func (ps *Packets) Reset() { ps.data, ps.ends = ps.data[:0], ps.ends[:0] }
 type Batch struct {
 	Stream    []byte
 	Datagrams Packets
+	// Lazy lets a link hold the batch for a moment, in case more follows.
+	Lazy bool
 }
 
 // Size is the number of bytes in the batch.
@@ -79,7 +81,7 @@ func (b *Batch) Size() int { return len(b.Stream) + b.Datagrams.Size() }
 
 // Reset empties the batch.
 func (b *Batch) Reset() {
-	b.Stream = Recycle(b.Stream)
+	b.Stream, b.Lazy = Recycle(b.Stream), false
 	b.Datagrams.Reset()
 }
 
@@ -139,7 +141,8 @@ func (in *Inbox) Discard() {
 
 // Path is what a link knows of the way to its peer.
 type Path struct {
-	RTT time.Duration
+	// RTT includes the time that packets wait at either end. MinRTT is the least seen, and so the network's own.
+	RTT, MinRTT time.Duration
 	// Window is the bytes that may be in flight in one RTT, or 0 if there is no limit.
 	Window int
 	// The packets on the network so far.

@@ -25,8 +25,8 @@ type job struct {
 
 func (c *clock) Now() time.Time { return c.now }
 
-func (c *clock) Repeat(interval time.Duration, step func() bool) {
-	c.jobs = append(c.jobs, &job{c.now.Add(interval), interval, step})
+func (c *clock) Repeat(interval time.Duration, step func(next time.Time) bool) {
+	c.jobs = append(c.jobs, &job{c.now.Add(interval), interval, func() bool { return step(c.now.Add(interval)) }})
 }
 
 func (c *clock) Watch(_ context.Context, _ transport.Link, _ time.Time, poll func() bool) {

@@ -51,6 +51,7 @@ func (l Link) path(p wire.Path) wire.Path {
 	if window := max(int(float64(l.Bandwidth)*rtt.Seconds()), 1); l.Bandwidth > 0 && (p.Window == 0 || window < p.Window) {
 		p.Window = window
 	}
+	p.MinRTT += 2 * l.Latency
 	if p.RTT += l.rtt(); p.Window > 0 {
 		p.RTT = rtt
 	}

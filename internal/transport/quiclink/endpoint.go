@@ -27,7 +27,7 @@ func config(t transport.Timeouts) *quic.Config {
 		InitialPacketSize:          1200, // the least that a path must carry; discovery raises it
 		EnableDatagrams:            true,
 		MaxIncomingStreams:         -1,
-		MaxIncomingUniStreams:      -1,
+		MaxIncomingUniStreams:      1, // for filler
 		MaxStreamReceiveWindow:     4 << 20,
 		MaxConnectionReceiveWindow: 4 << 20,
 	}
@@ -53,6 +53,7 @@ func newTransport(socket net.PacketConn) *quic.Transport {
 type Listener struct {
 	transport *quic.Transport
 	listener  *quic.Listener
+	gate      *gate
 }
 
 // deadlineKey finds, in a connection's context, when its whole handshake must be over.
@@ -63,6 +64,7 @@ func Listen(socket net.PacketConn, tlsConfig *tls.Config, timeouts transport.Tim
 	c := config(timeouts)
 	c.MaxIncomingStreams = 1
 	c.MaxStreamReceiveWindow, c.MaxConnectionReceiveWindow = inboxLimit, inboxLimit
+	gate, socket := gated(socket)
 	t := newTransport(socket)
 	t.ConnContext = func(ctx context.Context, _ *quic.ClientInfo) (context.Context, error) {
 		return context.WithValue(ctx, deadlineKey{}, time.Now().Add(timeouts.Handshake)), nil
@@ -71,7 +73,7 @@ func Listen(socket net.PacketConn, tlsConfig *tls.Config, timeouts transport.Tim
 	if err != nil {
 		return nil, errors.Join(err, socket.Close())
 	}
-	return &Listener{t, listener}, nil
+	return &Listener{t, listener, gate}, nil
 }
 
 // Serve passes each new link to accept, until ctx ends or the socket fails.
@@ -105,9 +107,15 @@ func open(serving context.Context, conn *quic.Conn, deadline time.Time) transpor
 	case !conn.ConnectionState().SupportsDatagrams.Remote:
 		closeWith(conn, wire.Violation("the client does not take QUIC datagrams"))
 	default:
-		return start(conn, stream, func() {})
+		return start(conn, stream, nil, func() {})
 	}
 	return nil
+}
+
+// Rest says that no link will be read before due. A server with few clients gains little, and keeps its quick answers.
+func (l *Listener) Rest(due time.Time) {
+	const leastPackets = 16
+	l.gate.rest(due, leastPackets)
 }
 
 // Close ends every connection at once, and closes the socket.
@@ -115,6 +123,7 @@ func (l *Listener) Close() error { return errors.Join(l.transport.Close(), l.tra
 
 // Dial connects from a socket, which it takes over.
 func Dial(ctx context.Context, socket net.PacketConn, server net.Addr, tlsConfig *tls.Config, timeouts transport.Timeouts) (transport.Link, error) {
+	gate, socket := gated(socket)
 	t := newTransport(socket)
 	release := func() { _, _ = t.Close(), socket.Close() } // there is nothing left to lose
 	started := time.Now()
@@ -132,5 +141,5 @@ func Dial(ctx context.Context, socket net.PacketConn, server net.Addr, tlsConfig
 		release()
 		return nil, err
 	}
-	return start(conn, stream, release), nil
+	return start(conn, stream, gate, release), nil
 }
