@@ -2,7 +2,10 @@ package bench_test
 
 import (
 	"fmt"
+	"hash/crc32"
 	"log/slog"
+	"runtime"
+	"slices"
 	"testing"
 	"time"
 
@@ -234,5 +237,27 @@ func TestASteadyTickAndPlainCallsAllocateNothing(t *testing.T) {
 		}
 	}); allocations != 0 || ran != 2*3*100 {
 		t.Errorf("100 frames made %v allocations, and %d calls ran", allocations, ran)
+	}
+}
+
+func TestPackingOnSeveralCoresSendsTheSameBytes(t *testing.T) {
+	defer runtime.GOMAXPROCS(runtime.GOMAXPROCS(0))
+	run := func(cores int) (sums [40]uint32) {
+		runtime.GOMAXPROCS(cores)
+		r := newRoom(100).populate(3000, len(sums))
+		for range 20 {
+			r.movers[r.random.IntN(len(r.movers))].HP--
+			r.core.Tick() // with no acknowledgement, so that the packers have more than the forecast to encode
+			for i, p := range r.peers {
+				for datagram := range p.Out.Datagrams.All {
+					sums[i] = crc32.Update(sums[i], crc32.IEEETable, datagram)
+				}
+				p.Out.Reset()
+			}
+		}
+		return sums
+	}
+	if one := run(1); one != run(4) || slices.Contains(one[:], 0) {
+		t.Error("the datagrams differ, or there were none")
 	}
 }

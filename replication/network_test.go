@@ -1,6 +1,7 @@
 package replication_test
 
 import (
+	"errors"
 	"fmt"
 	"math"
 	"slices"
@@ -10,6 +11,7 @@ import (
 
 	"github.com/earshot-net/earshot/actor"
 	"github.com/earshot-net/earshot/internal/testgame"
+	"github.com/earshot-net/earshot/internal/wire"
 	"github.com/earshot-net/earshot/replication"
 	"github.com/earshot-net/earshot/replication/nettest"
 	"github.com/earshot-net/earshot/rpc"
@@ -253,4 +255,42 @@ func TestMoreDatagramsThanOneAcknowledgementCoversAreNotSentAgain(t *testing.T) 
 	}
 	net.Step(5)
 	equal(t, "datagrams", datagrams, 111)
+}
+
+func TestATickIsOnePacketEachWay(t *testing.T) {
+	inLab(t, labOptions{rules: crowd()}, func(l *lab) {
+		t, c := l.t, l.dial()
+		l.run(5 * time.Second)
+		// Frames are half way between ticks, so each side can acknowledge with its next packet.
+		l.onServer(func(*actor.World) {})
+		time.Sleep(time.Second / 60)
+		before := c.Stats()
+		for range 300 {
+			must(t, errors.Join(c.Update(), pawnOf(t, c.World().Self()).ServerNudge(1)))
+			time.Sleep(time.Second / 30)
+		}
+		after := c.Stats()
+		if down, up := after.PacketsReceived-before.PacketsReceived, after.PacketsSent-before.PacketsSent; max(down, up) > 305 || min(down, up) < 299 {
+			t.Errorf("300 ticks took %d packets down and %d up", down, up)
+		}
+	})
+}
+
+func TestAClientThatAcknowledgesWhatItHasNotReadIsStillTooSlow(t *testing.T) {
+	var j journal
+	inLab(t, labOptions{rules: recording(&j), server: replication.ServerOptions{Limits: replication.Limits{MaxBacklog: 1 << 20}}}, func(l *lab) {
+		t, liar := l.t, l.dialModified()
+		for connected := true; connected; {
+			var tick uint64
+			l.onServer(func(w *actor.World) {
+				conn := connOf(w, liar.Client)
+				if tick, connected = w.Tick(), conn != nil && w.Now() < time.Minute; connected {
+					_ = pawnOf(t, conn).RemoteTransfer(make([]byte, 100_000)) // dropped once the connection has ended
+				}
+			})
+			time.Sleep(time.Millisecond)
+			liar.write(wire.AppendFrame(nil, wire.FrameAck, wire.AppendUint(nil, tick)))
+		}
+		mentions(t, fmt.Sprint(j.take()), "too slow")
+	})
 }

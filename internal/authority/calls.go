@@ -117,7 +117,7 @@ func (r *Room) Answer(conn *world.Conn, on *world.Header, reply wire.Reply, refs
 	if on.Present() {
 		r.sync(on)
 	}
-	if seat, held := p.view.SeatOf(on.ID); held && p.review(seat) {
+	if seat, held := p.view.SeatOf(on); held && p.review(seat) {
 		p.barrier(r.encoder, seat)
 	}
 	slices.Sort(refs)

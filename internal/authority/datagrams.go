@@ -64,7 +64,7 @@ func (w *datagramWriter) update(seat int32, e *encoding) {
 		w.updates.Copy(e.padded(), int(e.bits))
 	}
 	w.room -= w.updates.Len() - before
-	w.next, w.sent.updates = seat+1, append(w.sent.updates, sentUpdate{e.version, seat})
+	w.next, w.sent.updates = seat+1, append(w.sent.updates, sentUpdate{uint32(e.version), seat})
 }
 
 func (w *datagramWriter) flush() {

@@ -38,7 +38,10 @@ func (x *encodings) reset(slots int) {
 		x.latest[x.list[i].slot] = 0
 	}
 	x.latest = append(x.latest, make([]int32, slots-len(x.latest))...)
-	x.list, x.bytes = x.list[:0], wire.Recycle(x.bytes)
+	if x.bytes = wire.Recycle(x.bytes); len(x.list)+1024 < cap(x.list)/2 {
+		x.list = nil // a burst has passed
+	}
+	x.list = x.list[:0]
 }
 
 func (x *encodings) find(e *entry) *encoding {

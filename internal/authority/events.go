@@ -53,7 +53,7 @@ func (r *Room) OwnerChanged(h *world.Header, previous *world.Conn) {
 		}
 		p.view.Look()
 		r.sync(h)
-		if seat, held := p.view.SeatOf(h.ID); held {
+		if seat, held := p.view.SeatOf(h); held {
 			p.review(seat)
 		} else if c == h.Conn {
 			p.showIfRelevant(h)

@@ -1,6 +1,8 @@
 package authority
 
 import (
+	"slices"
+
 	"github.com/earshot-net/earshot/internal/wire"
 )
 
@@ -34,7 +36,7 @@ type sentDatagram struct {
 }
 
 type sentUpdate struct {
-	version uint64
+	version uint32 // its low bits
 	seat    int32
 }
 
@@ -80,6 +82,9 @@ func (l *ledger) ackDatagrams(applied wire.Window) bool {
 
 // advanceBases acts on the acknowledgements. It comes just before packing, which needs the same entries in the cache.
 func (l *ledger) advanceBases(entries []entry) {
+	if len(l.spare) > 3+l.answered { // let go, bit by bit, of what a burst left
+		l.spare = slices.Delete(l.spare, len(l.spare)-1, len(l.spare))
+	}
 	for i := range l.datagrams[:l.answered] {
 		d := &l.datagrams[i]
 		if l.spare = append(l.spare, d.updates[:0]); !d.applied {
@@ -88,7 +93,8 @@ func (l *ledger) advanceBases(entries []entry) {
 		for _, u := range d.updates {
 			// A spawn or any other barrier since then has a later baseTick, so acks from before it count for nothing.
 			if e := &entries[u.seat]; d.tick > e.baseTick {
-				e.base, e.baseTick, e.phase = max(e.base, u.version), d.tick, acknowledged
+				e.base += uint64(max(int32(u.version-uint32(e.base)), 0))
+				e.baseTick, e.phase = d.tick, acknowledged
 			}
 		}
 	}

@@ -30,8 +30,8 @@ type Peer struct {
 	entries  []entry // by seat
 	departed map[world.ID]departure
 	retired  []retiredSeat // oldest first
-	// waitingSince has the tick in which each relevant actor was first passed over for lack of room.
-	waitingSince map[world.ID]uint64
+	waiting  waiters       // relevant actors that the link has had no room for
+	purgedTo int           // how many there were after the last purge
 
 	frame  []byte // this tick's records
 	queue  []queuedCall

@@ -40,14 +40,13 @@ func (p *Peer) receive(call *wire.Call, order uint64, unreliable bool) {
 func (p *Peer) locate(call *wire.Call) (site router.Site, e *entry) {
 	r := p.room
 	site = router.Site{ID: world.ID(call.Target), Caller: p.conn}
-	if seat, held := p.view.SeatOf(site.ID); held {
-		e = &p.entries[seat]
-		site.Actor = r.tracker.records[e.slot].header
-	} else if site.Actor = r.World.Actor(site.ID); site.Actor == nil {
+	if site.Actor = r.World.Actor(site.ID); site.Actor == nil {
 		site.Type = p.departed[site.ID].typ
-	}
-	if site.Actor != nil {
+	} else {
 		site.Type = r.config.Schema.TypeOf(site.Actor)
+		if seat, held := p.view.SeatOf(site.Actor); held {
+			e = &p.entries[seat]
+		}
 	}
 	if site.Type != nil {
 		site.Method = site.Type.Method(call.Method)

@@ -12,20 +12,26 @@ import (
 
 // updateView despawns what has left the view, and spawns as much of what has entered as the link has room for.
 func (p *Peer) updateView() {
-	v := p.view
-	v.Update()
-	for _, seat := range v.Leaving {
+	found := p.view.Update()
+	for _, seat := range found.Leaving {
 		p.despawn(seat, world.NotRelevant)
 	}
-	for _, seat := range v.Rechecked {
+	for _, seat := range found.Rechecked {
 		if h := p.actorIn(seat); p.standingTo(h) != p.entries[seat].standing {
-			p.room.sync(h) // it may be dormant
-			if _, held := v.SeatOf(h.ID); held {
+			if p.room.sync(h); p.holds(h) { // it may be dormant
 				p.review(seat)
 			}
 		}
 	}
-	p.admitEntering()
+	p.admitEntering(found.Entering)
+}
+
+// holds reports whether the client has been given h, which may be nil.
+func (p *Peer) holds(h *world.Header) (held bool) {
+	if h != nil {
+		_, held = p.view.SeatOf(h)
+	}
+	return held
 }
 
 func (p *Peer) actorIn(seat int32) *world.Header {
@@ -37,7 +43,7 @@ func (p *Peer) showIfRelevant(h *world.Header) (seat int32, held bool) {
 	if p.End != nil {
 		return 0, false
 	}
-	if seat, held := p.view.SeatOf(h.ID); held {
+	if seat, held := p.view.SeatOf(h); held {
 		return seat, p.review(seat)
 	}
 	if !p.view.Decide(h).Relevant {
@@ -185,8 +191,8 @@ func (p *Peer) releaseSeats() {
 			continue // it has come back and gone again
 		}
 		delete(p.departed, s.id)
-		if _, back := p.view.SeatOf(s.id); !back {
-			p.forgottenReliable = max(p.forgottenReliable, p.lastReliable[s.id])
+		if last, called := p.lastReliable[s.id]; called && !p.holds(r.World.Actor(s.id)) {
+			p.forgottenReliable = max(p.forgottenReliable, last)
 			delete(p.lastReliable, s.id)
 		}
 	}

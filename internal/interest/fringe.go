@@ -109,7 +109,7 @@ func (v *View) searchFringe(f *fringe, drift float32) {
 				c.slack = safely(math.Sqrt(squared) - cull)
 				continue
 			}
-			if _, held := v.SeatOf(a.header.ID); !held {
+			if !v.dealtWith(a.header) {
 				v.consider(a.header)
 				continue
 			}

@@ -16,13 +16,13 @@ type grid struct {
 
 // A level also bounds how far its members move in a tick. Views use that to skip what cannot have crossed their edge.
 type level struct {
-	index int
-	size  float64 // of a cell
-	flat  bool
-	reach float64 // the longest cull distance in it
-	cells map[cellKey]*cell
-	list  []*cell // the same cells
-	spare []*cell
+	index   int
+	perUnit float64 // cells in a unit of distance; a power of two
+	flat    bool
+	reach   float64 // the longest cull distance in it
+	cells   map[cellKey]*cell
+	list    []*cell // the same cells
+	spare   []*cell
 
 	// gathering is filled as actors move. Refresh makes it the tick's motion.
 	gathering, motion motion
@@ -61,10 +61,10 @@ func (g *grid) levelOf(t *world.Type) *level {
 	if t.Flat {
 		size /= 4
 	}
-	i := slices.IndexFunc(g.levels, func(l *level) bool { return l.size == size && l.flat == t.Flat })
+	i := slices.IndexFunc(g.levels, func(l *level) bool { return l.perUnit == 1/size && l.flat == t.Flat })
 	if i < 0 {
 		i = len(g.levels)
-		g.levels = append(g.levels, &level{index: i, size: size, flat: t.Flat, cells: map[cellKey]*cell{}})
+		g.levels = append(g.levels, &level{index: i, perUnit: 1 / size, flat: t.Flat, cells: map[cellKey]*cell{}})
 	}
 	l := g.levels[i]
 	l.reach, g.byType[t.Index] = max(l.reach, t.Cull), l
@@ -73,7 +73,7 @@ func (g *grid) levelOf(t *world.Type) *level {
 
 func (l *level) coordinate(v float64) int64 {
 	const edge = 1 << 60
-	switch c := math.Floor(v / l.size); {
+	switch c := math.Floor(v * l.perUnit); {
 	case c > edge:
 		return edge
 	case c < -edge:

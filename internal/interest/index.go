@@ -30,6 +30,7 @@ type Index struct {
 	filtered world.Set[*world.Header] // those in an audience that have a filter
 	touched  []*world.Header
 	tick     uint64
+	found    Findings
 	leaders  []int32
 }
 
@@ -79,7 +80,7 @@ func (x *Index) Remove(h *world.Header) {
 	a.header, a.listing = nil, nil
 }
 
-// Observers returns who holds an actor. Evicting one moves the last into its place.
+// Observers returns who holds an actor. They are in the order of their slots, so a loop that evicts must run backwards.
 func (x *Index) Observers(slot int32) []Observer { return x.actors[slot].observers }
 
 // Fetch brings what Moved needs into the cache, and returns a number that means nothing.
@@ -159,7 +160,7 @@ func (x *Index) Refresh(tick uint64) {
 		}
 		if h.Conn != nil && !h.Conn.Closing {
 			owner := x.views[h.Conn.Slot]
-			owner.waiting = append(owner.waiting, h)
+			owner.offered = append(owner.offered, h)
 		}
 	}
 	clear(x.touched)

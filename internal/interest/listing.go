@@ -113,7 +113,7 @@ func (x *Index) unlist(a *tracked) {
 func (x *Index) offer(a *tracked) {
 	for _, audience := range a.listing.audiences {
 		for _, v := range audience.views.Items() {
-			v.waiting = append(v.waiting, a.header)
+			v.offered = append(v.offered, a.header)
 		}
 	}
 }

@@ -8,15 +8,23 @@ import (
 	"github.com/earshot-net/earshot/internal/world"
 )
 
+// Findings are what an Update found. Its caller evicts Leaving, and admits or defers each of Entering.
+type Findings struct {
+	Leaving   []int32
+	Rechecked []int32 // still held, though something about the actor or the connection changed
+	Entering  []*world.Header
+}
+
 // Update finds what leaves and enters the view in this tick. Its cost follows what is in view.
-func (v *View) Update() {
+// The result is valid until any view's next Update.
+func (v *View) Update() *Findings {
 	x := v.index
 	if x.mark += 2; x.mark == 0 {
 		clear(x.marks)
 		x.mark += 2
 	}
-	clear(v.Entering)
-	v.Leaving, v.Rechecked, v.Entering = v.Leaving[:0], v.Rechecked[:0], v.Entering[:0]
+	clear(x.found.Entering)
+	x.found = Findings{x.found.Leaving[:0], x.found.Rechecked[:0], x.found.Entering[:0]}
 	v.Look()
 	v.measureDrift()
 	if v.touched {
@@ -28,7 +36,8 @@ func (v *View) Update() {
 	for _, slot := range x.leaders {
 		v.considerAll(x.actors[slot].followers())
 	}
-	v.waiting = slices.DeleteFunc(v.waiting, func(h *world.Header) bool { return !v.consider(h) })
+	v.considerAll(v.offered)
+	v.offered = slices.Delete(v.offered, 0, len(v.offered))
 	if pawn := v.Conn.Pawn; pawn != nil {
 		v.considerAll(pawn.Ties().Instigated.Items())
 	}
@@ -37,6 +46,7 @@ func (v *View) Update() {
 		v.considerAll(h.Ties().Instigated.Items())
 	}
 	v.searchGrid()
+	return &x.found
 }
 
 // rejoin starts afresh after a change to the connection.
@@ -46,7 +56,7 @@ func (v *View) rejoin() {
 	v.audiences = x.audiencesOf(append(v.audiences, &x.everyone), v.Conn.Groups)
 	for _, a := range v.audiences {
 		a.views.Add(v)
-		v.waiting = append(v.waiting, a.actors.Items()...)
+		v.offered = append(v.offered, a.actors.Items()...)
 	}
 	for i := range v.seats {
 		if s := &v.seats[i]; s.check != empty {
@@ -81,7 +91,7 @@ func (v *View) checkSeats() {
 		v.Pending[first>>6] |= pending
 		for ; due != 0; due &= due - 1 {
 			if i := int32(first + bits.TrailingZeros64(due)); !v.stays(i) {
-				v.Leaving = append(v.Leaving, i)
+				x.found.Leaving = append(x.found.Leaving, i)
 			}
 		}
 	}
@@ -90,7 +100,7 @@ func (v *View) checkSeats() {
 // stays looks at a seat, and says how long it can be left alone.
 func (v *View) stays(i int32) bool {
 	x, s := v.index, &v.seats[i]
-	a, spot := &x.actors[s.slot], &x.spots[s.slot]
+	spot := &x.spots[s.slot]
 	filtered := spot.typ.Filter != nil
 	if s.check == unchecked || s.check == unsettled || filtered && v.filterDue(i) {
 		if !v.recheck(i) {
@@ -105,11 +115,10 @@ func (v *View) stays(i int32) bool {
 			return false
 		}
 	}
-	leads := len(a.followers()) > 0
-	if leads {
+	if s.leads {
 		x.leaders = append(x.leaders, s.slot)
 	}
-	if leads || filtered || s.check == unsettled {
+	if s.leads || filtered || s.check == unsettled {
 		s.slack = 0
 	}
 	return true
@@ -123,8 +132,9 @@ func (v *View) recheck(i int32) (stays bool) {
 	s := &v.seats[i]
 	a := &v.index.actors[s.slot]
 	verdict := v.decide(a.header)
+	s.leads = len(a.followers()) > 0
 	if verdict.Relevant && s.check == unchecked {
-		v.Rechecked = append(v.Rechecked, i)
+		v.index.found.Rechecked = append(v.index.found.Rechecked, i)
 	}
 	switch {
 	case verdict.Subject == a.header && verdict.Rule == Distance && a.cell != nil:
@@ -137,19 +147,16 @@ func (v *View) recheck(i int32) (stays bool) {
 	return verdict.Relevant
 }
 
-// consider adds an actor to Entering if it belongs there and has not been dealt with, and reports whether it did.
-func (v *View) consider(h *world.Header) bool {
+// consider adds an actor to Entering if it belongs there.
+func (v *View) consider(h *world.Header) {
 	x := v.index
 	if h.Life == world.Gone || x.marks[h.Slot]&^held == x.mark {
-		return false
+		return
 	}
-	x.marks[h.Slot] = x.mark
-	if _, held := v.SeatOf(h.ID); held || !v.decide(h).Relevant {
-		return false
+	if x.marks[h.Slot] = x.mark; !v.dealtWith(h) && v.decide(h).Relevant {
+		x.found.Entering = append(x.found.Entering, h)
+		v.considerAll(x.actors[h.Slot].followers())
 	}
-	v.Entering = append(v.Entering, h)
-	v.considerAll(x.actors[h.Slot].followers())
-	return true
 }
 
 func (v *View) considerAll(actors []*world.Header) {

@@ -2,6 +2,7 @@ package interest
 
 import (
 	"math"
+	"slices"
 
 	"github.com/earshot-net/earshot/internal/world"
 )
@@ -12,20 +13,15 @@ type View struct {
 	// Pending has the seats whose actors have changes that the connection may lack. Its user clears them.
 	Pending Bitset
 
-	// Update's findings. Its caller evicts Leaving, and admits as many of Entering as it can.
-	Leaving   []int32
-	Rechecked []int32 // still held, though something about the actor or the connection changed
-	Entering  []*world.Header
-
 	index  *Index
 	seats  []seat
 	free   Bitset
 	vacant int // members of free
-	byID   map[world.ID]int32
 
 	touched   bool
 	audiences []*audience
-	waiting   []*world.Header // candidates that no scan would come across
+	offered   []*world.Header // candidates that no search would come across
+	deferred  map[world.ID]struct{}
 
 	pawn               eye
 	watched            []eye
@@ -34,12 +30,12 @@ type View struct {
 }
 
 type seat struct {
-	slot     int32
-	observer int32 // its index among the actor's observers
+	slot int32
 	// slack is how far things may drift before the seat needs a look. It is 0 for one that needs it in every tick.
 	slack float32
 	level uint16 // one more than the grid level whose drift counts, or 0
 	check check
+	leads bool // its actor has followers
 }
 
 var forever = float32(math.Inf(1))
@@ -62,7 +58,7 @@ func (x *Index) AddView(c *world.Conn) *View {
 	if c.Slot == len(x.views) {
 		x.views = append(x.views, nil)
 	}
-	x.views[c.Slot] = &View{Conn: c, index: x, byID: map[world.ID]int32{}, touched: true}
+	x.views[c.Slot] = &View{Conn: c, index: x, touched: true}
 	return x.views[c.Slot]
 }
 
@@ -81,12 +77,56 @@ func (v *View) Close() {
 func (v *View) Touch() { v.touched = true }
 
 // Behind reports whether there may be relevant actors that the connection has not been given.
-func (v *View) Behind() bool { return v.touched || len(v.Entering) > 0 }
+func (v *View) Behind() bool { return v.touched || len(v.deferred) > 0 }
+
+// Defer keeps an actor out of Entering until Resume, so that a long queue costs nothing in each tick.
+func (v *View) Defer(h *world.Header) {
+	if v.deferred == nil {
+		v.deferred = map[world.ID]struct{}{}
+	}
+	v.deferred[h.ID] = struct{}{}
+}
+
+// Resume undoes Defer. The caller admits the actor if it is relevant now.
+func (v *View) Resume(h *world.Header) {
+	if delete(v.deferred, h.ID); len(v.deferred) == 0 {
+		v.deferred = nil
+	}
+	if h.Present() {
+		v.watchFor(h.Slot)
+	}
+}
+
+// dealtWith reports whether the actor is held or deferred.
+func (v *View) dealtWith(h *world.Header) bool {
+	_, held := v.SeatOf(h)
+	_, deferred := v.deferred[h.ID]
+	return held || deferred
+}
+
+// watchFor puts an actor that is not held back on the fringe, if it is in the grid.
+func (v *View) watchFor(slot int32) {
+	if c := v.index.actors[slot].cell; c != nil && c.level.index < len(v.fringes) {
+		f := &v.fringes[c.level.index]
+		f.actors = append(f.actors, candidate{slot: slot})
+	}
+}
 
 // SeatOf returns the seat of an actor that the connection holds.
-func (v *View) SeatOf(id world.ID) (seat int32, held bool) {
-	seat, held = v.byID[id]
-	return seat, held
+func (v *View) SeatOf(h *world.Header) (seat int32, held bool) {
+	if !h.Present() {
+		return 0, false
+	}
+	observers := v.index.actors[h.Slot].observers
+	if at, held := v.among(observers); held {
+		return observers[at].Seat, true
+	}
+	return 0, false
+}
+
+// among returns the connection's place among an actor's observers, and whether it is there.
+func (v *View) among(observers []Observer) (int, bool) {
+	return slices.BinarySearchFunc(observers, int32(v.Conn.Slot), func(o Observer, conn int32) int { return int(o.Conn - conn) })
 }
 
 // Admit gives an actor the lowest free seat.
@@ -102,8 +142,8 @@ func (v *View) Admit(h *world.Header) int32 {
 		v.vacant--
 	}
 	a := &v.index.actors[h.Slot]
-	v.seats[i] = seat{slot: h.Slot, observer: int32(len(a.observers)), check: unchecked}
-	a.observers, v.byID[h.ID] = append(a.observers, Observer{int32(v.Conn.Slot), i}), i
+	at, _ := v.among(a.observers)
+	v.seats[i], a.observers = seat{slot: h.Slot, check: unchecked}, slices.Insert(a.observers, at, Observer{int32(v.Conn.Slot), i})
 	return i
 }
 
@@ -111,16 +151,10 @@ func (v *View) Admit(h *world.Header) int32 {
 func (v *View) Evict(i int32) {
 	s := &v.seats[i]
 	a := &v.index.actors[s.slot]
-	last := len(a.observers) - 1
-	moved := a.observers[last]
-	a.observers[s.observer], v.index.views[moved.Conn].seats[moved.Seat].observer = moved, s.observer
-	a.observers = a.observers[:last]
-	if a.cell != nil && a.cell.level.index < len(v.fringes) {
-		f := &v.fringes[a.cell.level.index]
-		f.actors = append(f.actors, candidate{slot: s.slot})
-	}
+	at, _ := v.among(a.observers)
+	a.observers = slices.Delete(a.observers, at, at+1)
+	v.watchFor(s.slot)
 	*s = seat{slot: s.slot, slack: forever}
-	delete(v.byID, a.header.ID)
 	v.Pending.Clear(i)
 }
 

@@ -55,14 +55,10 @@ func (d *Draft) Take(field int, c *Capture, tick uint64) {
 
 // pace guesses how far a number will move in each of the next ticks. A wrong guess costs only bits.
 func pace(last, step int64, moving bool) int64 {
-	switch miss := max(step-last, last-step); {
-	case !moving || miss > max(step, -step, 1):
-		return 0
-	case miss <= 1: // rounding makes a steady speed alternate between two steps
-		return last
-	default:
-		return step
+	if miss := max(step-last, last-step); !moving || miss > max(step, -step, 1) {
+		return 0 // the last step was a worse guide than none
 	}
+	return step
 }
 
 // Commit makes the draft the current version, if it differs in anything that is sent, and returns those fields.

@@ -29,17 +29,25 @@ type place struct{ tick, offset uint64 }
 
 // Advance begins a tick, and reuses the memory of one that is too old.
 func (h *History) Advance(tick uint64) {
-	const spare, reviewTicks = 3, 256
-	needed := min(uint64(bits.Len32(h.needed.Load()))+spare, Window)
-	if h.depth = max(h.depth, needed); tick%reviewTicks == 0 {
-		h.depth = needed
+	// It deepens slowly, since a client that stalls for a moment asks for more and more.
+	const spare, deepenTicks, reviewTicks = 3, 8, 2 * Window
+	switch needed := min(uint64(bits.Len32(h.needed.Load()))+spare, Window); {
+	case tick%reviewTicks == 0:
+		h.depth = min(h.depth+1, needed)
 		h.needed.Store(0)
+	case h.depth == 0:
+		h.depth = 2 * spare
+	case tick%deepenTicks == 0 && h.depth < needed:
+		h.depth++
 	}
 	var reused []uint64
 	for i := range h.ticks {
 		if t := &h.ticks[i]; t.tick != 0 && tick-t.tick >= h.depth {
 			reused, *t = t.records, pastTick{}
 		}
+	}
+	if last := len(h.ticks[h.now%Window].records); cap(reused) < last {
+		reused = make([]uint64, 0, last+last/8)
 	}
 	h.now, h.ticks[tick%Window] = tick, pastTick{tick, reused[:0]}
 }

@@ -87,7 +87,7 @@ func (b *Batch) Reset() {
 
 // Recycle empties a buffer for reuse. It lets go of one that a past burst has left far too big.
 func Recycle(b []byte) []byte {
-	if cap(b) > 64<<10 && len(b) < cap(b)/16 {
+	if cap(b) > 8<<10 && len(b) < cap(b)/16 {
 		return nil
 	}
 	return b[:0]
