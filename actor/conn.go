@@ -5,7 +5,7 @@ import "github.com/earshot-net/earshot/internal/world"
 // ConnID names a connection. It can be a field or an argument, and is never reused. The zero ConnID is none.
 type ConnID uint64
 
-// Conn is a player in a room. What it still owns after the room's Leave is destroyed.
+// Conn is a player in a room. It outlives a resumed link, and keeps its id in the next room. What it still owns after the room's Leave is destroyed.
 type Conn world.Face[world.Conn]
 
 func (c *Conn) inner() *world.Conn { return world.Inner(c) }
@@ -30,6 +30,12 @@ func (c *Conn) World() *World { return (*World)(&c.inner().World.Face) }
 
 // Connected reports whether calls can still reach the other side.
 func (c *Conn) Connected() bool { return !c.inner().Closing }
+
+// Away reports whether the link is lost and may yet be resumed. Reliable calls wait for that.
+func (c *Conn) Away() bool { return c.inner().Away }
+
+// Seat returns the player's small number in its room. A host has 0; others have the lowest free one from 1.
+func (c *Conn) Seat() int { return c.inner().Seat }
 
 // Possess makes a spawned actor the connection's pawn: the connection owns it and views the world from it. Its last
 // pawn stays its own. Possess(nil) leaves it without a pawn. Server only.
@@ -57,4 +63,26 @@ func (c *Conn) Kick(message string) {
 	inner := c.inner()
 	inner.World.MustRule("Conn.Kick")
 	inner.World.Authority.Kick(inner, message)
+}
+
+// Travel moves a player to the room or pool of that name, with a value for [Carried] there. It leaves this room like
+// any other, after the reliable calls made so far, and the value is no longer this room's to touch. Server only.
+//
+// If there is no seat for it, the error holds replication.NoSuchRoom or RoomFull, and the player stays.
+func Travel[T any](c *Conn, room string, value T) error {
+	inner := c.inner()
+	inner.World.MustRule("actor.Travel")
+	return inner.World.Authority.Travel(inner, room, value)
+}
+
+// Carried returns the T that a player brought along: the value of its last [Travel], or else the identity that the
+// server's Authenticate gave it. Server only.
+func Carried[T any](c *Conn) (value T, ok bool) {
+	c.inner().World.MustBeServer("actor.Carried")
+	for _, carried := range c.inner().Carried {
+		if value, ok := carried.(T); ok {
+			return value, true
+		}
+	}
+	return value, false
 }

@@ -21,7 +21,7 @@ func (w *World) IsServer() bool { return w.inner().Authority != nil }
 func (w *World) Tick() uint64 { return w.inner().Tick }
 
 // Now returns the room's clock: its tick times the length of a tick. On a client it is an estimate of what that clock
-// shows at this Update, and never goes back.
+// shows at this Update, and never goes back within one room.
 func (w *World) Now() time.Duration { return w.inner().Now }
 
 // Self returns a client's own connection, or nil on the server.

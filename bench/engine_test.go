@@ -147,24 +147,18 @@ func (r *room) connect() *client {
 	r.peers = nil // it acknowledges for itself
 	c.Client = replica.New(replica.Config{
 		Schema: types, Sender: c, Drops: rpc.NewLog(slog.Default()), Backlog: 16 << 20,
-		Welcome: wire.Welcome{Conn: 1, Tick: 1, TickRate: 30, MaxCall: limits.ClientCall, MaxNesting: limits.Nesting},
-	}, time.Time{})
+		Welcome: wire.Welcome{Conn: 1, MaxCall: limits.ClientCall, MaxNesting: limits.Nesting},
+	})
+	c.Enter(wire.Enter{Epoch: 1, Tick: 1, TickRate: 30}, time.Time{})
 	return c
 }
 
-func move(from, to *wire.Batch) {
-	to.Stream = append(to.Stream, from.Stream...)
-	for datagram := range from.Datagrams.All {
-		to.Datagrams.Add(datagram)
-	}
-}
-
-func (c *client) Send(b *wire.Batch) { move(b, &c.peer.In.Batch) }
+func (c *client) Send(b *wire.Batch) { c.peer.In.Append(b) }
 func (c *client) Queued() int        { return 0 }
 
 func (c *client) serverTick() {
 	c.room.step()
-	move(&c.peer.Out, &c.in.Batch)
+	c.in.Append(&c.peer.Out)
 	c.peer.Out.Reset()
 }
 

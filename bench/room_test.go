@@ -2,6 +2,7 @@
 package bench_test
 
 import (
+	"errors"
 	"log/slog"
 	"math"
 	"math/rand/v2"
@@ -53,8 +54,9 @@ func newRoom(size float64) *room {
 	return r
 }
 
-func (r *room) Join(*world.Conn)            {}
-func (r *room) Leave(*world.Conn, wire.End) {}
+func (r *room) Join(*world.Conn)                       {}
+func (r *room) Reserve(*world.Conn, string, any) error { return errors.ErrUnsupported }
+func (r *room) Leave(*world.Conn, wire.End)            {}
 
 func (r *room) Tick(time.Duration) {
 	for _, b := range r.movers {
@@ -89,7 +91,8 @@ func (r *room) populate(actors, clients int) *room {
 
 func (r *room) join() *peer {
 	p, id := &peer{}, len(r.peers)+1
-	r.core.Join(world.ConnID(id), &p.Peer)
+	p.ID, p.Epoch, p.up.Epoch = world.ConnID(id), 1, 1
+	r.core.Join(&p.Peer)
 	pawn := r.spawn()
 	p.conn = r.world.Conn(actor.ConnID(id))
 	p.conn.Possess(pawn)

@@ -28,11 +28,10 @@ func ExampleExplain() {
 	if err != nil {
 		log.Fatal(err)
 	}
-	room, err := srv.NewRoom("level", &level{}, nil)
-	if err != nil {
+	if _, err := srv.NewRoom("level", &level{}, nil); err != nil {
 		log.Fatal(err)
 	}
-	host, err := room.Host(context.Background(), nil)
+	host, err := srv.Host(context.Background(), "level", nil)
 	if err != nil {
 		log.Fatal(err)
 	}

@@ -66,7 +66,7 @@ func Explain(c *actor.Conn, a actor.Actor) Explanation {
 	if verdict.Subject != h {
 		e.Via = verdict.Subject.Self.(actor.Actor)
 	}
-	_, e.Held = view.SeatOf(h)
+	_, e.Held = view.HandleOf(h)
 	return e
 }
 

@@ -37,7 +37,7 @@ func (r *replies) expect(t *testing.T, value int, err error) {
 func bothWays(t *testing.T, test func(t *testing.T, net *nettest.Net, c *nettest.Client, caller, callee *thing)) {
 	for _, from := range []string{"client", "server"} {
 		t.Run(from, func(t *testing.T) {
-			net := newNet(t, nil)
+			net := newNet(t, &nettest.Options{Limits: replication.Limits{ResumeGrace: time.Second / 2}})
 			c := join(net, awful)
 			caller, callee := pawnOf(t, c.World().Self()), pawnOf(t, c.Conn)
 			if from == "server" {

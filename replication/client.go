@@ -2,20 +2,14 @@ package replication
 
 import (
 	"context"
-	"crypto/tls"
-	"errors"
 	"fmt"
-	"net"
+	"sync"
 	"time"
 
 	"github.com/earshot-net/earshot/actor"
-	"github.com/earshot-net/earshot/internal/harness"
 	"github.com/earshot-net/earshot/internal/replica"
-	"github.com/earshot-net/earshot/internal/transport"
-	"github.com/earshot-net/earshot/internal/transport/quiclink"
+	"github.com/earshot-net/earshot/internal/session"
 	"github.com/earshot-net/earshot/internal/wire"
-	"github.com/earshot-net/earshot/internal/world"
-	"github.com/earshot-net/earshot/replication/schema"
 	"github.com/earshot-net/earshot/rpc"
 )
 
@@ -24,112 +18,82 @@ import (
 // One goroutine at a time may use a Client and its world. Handlers, hooks and timers run inside Update. Calls leave at
 // once, without waiting for it.
 type Client struct {
-	settings
-	link   *meteredLink
-	in     wire.Inbox
-	core   *replica.Client
-	drops  *rpc.Log
-	tasks  tasks
-	cancel context.CancelFunc // of its slow work
+	*dialer
+	session meteredSession
+	in      wire.Inbox
+	core    *replica.Client
+	drops   *rpc.Log
+	tasks   tasks
+	ctx     context.Context // ends with the connection
+	cancel  context.CancelFunc
+	resumer resumer
+
+	room  wire.Enter
+	level levelState
 
 	updating bool
 	err      error // set once it has ended and its world is empty
 }
 
-// Dial joins the room at a server's or a room's URL. The server's identity is always verified. If the server refuses,
-// the error holds a *[Disconnect].
-//
-// The room's Join has run when it returns; a kick in Join comes from Update, after the calls made before it. The world
-// is empty until the first Update, so listeners that are added before then miss nothing. The context covers only the
-// dialling.
-func Dial(ctx context.Context, url string, s *schema.Schema, options *ClientOptions) (*Client, error) {
-	options = orZero(options)
-	set, err := newSettings(s, options.Limits, options.Logger, harness.Of(options))
-	if err != nil {
-		return nil, fmt.Errorf("earshot: dial: %w", err)
-	}
-	to, err := parseAddress(url)
-	if err != nil {
-		return nil, fmt.Errorf("earshot: dial: %w", err)
-	}
-	ctx, cancel := context.WithTimeout(ctx, set.limits.HandshakeTimeout)
-	defer cancel()
-	link, err := set.dial(ctx, to, options)
-	if _, unverified := errors.AsType[*tls.CertificateVerificationError](err); unverified {
-		return nil, fmt.Errorf("earshot: dial %s: if the server made its own key, the URL lacks its fingerprint: %w", to.hostPort, err)
-	} else if err != nil {
-		return nil, fmt.Errorf("earshot: dial %s: %w", to.hostPort, err)
-	}
-	return set.join(ctx, link, to.room)
-}
+type levelState uint8
 
-func (set *settings) dial(ctx context.Context, to address, options *ClientOptions) (transport.Link, error) {
-	if set.Network != nil {
-		return set.Network.Dial(), nil
-	}
-	server, err := net.ResolveUDPAddr("udp", to.hostPort)
-	if err != nil {
-		return nil, err
-	}
-	socket := set.Socket
-	if socket == nil {
-		local := &net.UDPAddr{}
-		if server.IP.IsLoopback() {
-			local.IP = server.IP // or some firewalls ask the user
-		}
-		if socket, err = net.ListenUDP("udp", local); err != nil {
-			return nil, err
-		}
-	}
-	return quiclink.Dial(ctx, socket, server, to.clientTLS(options.RootCAs), set.limits.timeouts())
-}
+const (
+	toLoad levelState = iota
+	loaded            // or being loaded
+	unloaded
+)
 
-// Host joins the room from the server's own process, over a link in memory. The host is an ordinary client with
-// replicas of its own, so a game that works hosted works remote. It waits for the room's next tick, so the room's
-// own goroutine must not call it.
-func (r *Room) Host(ctx context.Context, options *ClientOptions) (*Client, error) {
-	options = orZero(options)
-	s := schema.Schema(world.FaceOf(r.server.schema))
-	set, err := newSettings(&s, options.Limits, options.Logger, harness.Of(options))
+func (d *dialer) join(ctx context.Context, room string) (*Client, error) {
+	var welcome wire.Welcome
+	hello := &wire.Hello{SchemaHash: d.schema.Hash[:], Room: room, Loads: d.options.Load != nil}
+	link, early, err := d.handshake(ctx, hello, answer{wire.FrameWelcome, &welcome})
 	if err != nil {
-		return nil, fmt.Errorf("earshot: host: %w", err)
+		return nil, fmt.Errorf("earshot: join: %w", err)
 	}
-	set.limits.MaxBacklog = r.server.limits.MaxBacklog
-	near, far := transport.Pair(set.Runner.Now)
-	r.server.greet(far)
-	return set.join(ctx, near, r.name)
-}
-
-func (set *settings) join(ctx context.Context, link transport.Link, room string) (*Client, error) {
-	if set.Wrap != nil {
-		link = set.Wrap(link)
-	}
-	c := &Client{settings: *set, link: &meteredLink{Link: link}, drops: rpc.NewLog(set.logger)}
-	welcome, end := c.hello(ctx, room)
-	if end != nil {
-		link.Close(*end)
-		if c.Runner.Await(ctx, link.Done()); ctx.Err() != nil {
-			return nil, fmt.Errorf("earshot: join: the server had not answered, as it would not before it calls Serve: %w", context.Cause(ctx))
-		}
+	c := &Client{dialer: d, drops: rpc.NewLog(d.logger), resumer: resumer{token: welcome.Token}}
+	c.session.Session = session.New(d.sessionConfig(welcome.Grace), link, early)
+	c.core = replica.New(replica.Config{
+		Schema: d.schema, Welcome: welcome, Sender: &c.session, Drops: c.drops, Backlog: d.limits.MaxBacklog, ReplyTimeout: d.limits.ReplyTimeout,
+	})
+	c.session.Receive(&c.in)
+	if end := c.readFirstRoom(); end != nil {
+		c.session.Close(*end)
+		d.outside.Runner.Wait()
 		return nil, fmt.Errorf("earshot: join: %w", disconnect(*end))
 	}
-	c.core = replica.New(replica.Config{
-		Schema: c.schema, Welcome: welcome, Sender: c.link, Drops: c.drops,
-		Backlog: c.limits.MaxBacklog, ReplyTimeout: c.limits.ReplyTimeout,
-	}, c.Runner.Now())
-	ctx, c.cancel = context.WithCancel(context.Background())
-	c.tasks.serve(ctx, c.core.World, c.Runner)
+	if c.core.Enter(c.room, d.outside.Runner.Now()); !hello.Loads {
+		c.level = loaded
+	}
+	c.ctx, c.cancel = context.WithCancel(context.Background())
+	c.tasks.serve(c.ctx, c.core.World, d.outside.Runner)
 	return c, nil
 }
 
-// World returns the client's replicas.
+func (c *Client) readFirstRoom() *wire.End {
+	switch f, ok := c.in.Next(c.limits.MaxBacklog); {
+	case !ok:
+		return &wire.End{Reason: wire.LinkLost, Detail: "the link ended before the server named a room"}
+	case f.Kind == wire.FrameBye:
+		return new(wire.ReadBye(f.Body))
+	case f.Kind != wire.FrameEnter || wire.ReadMessage(f.Body, &c.room) != nil:
+		return new(wire.Violation("bad room"))
+	}
+	return nil
+}
+
+// World returns the client's replicas. It is the same world in every room, so listeners, timers and attached values stay.
 func (c *Client) World() *actor.World { return (*actor.World)(&c.core.World.Face) }
+
+// Room describes the room that the client is in or is loading, as that was when it got its seat.
+func (c *Client) Room() RoomInfo { return RoomInfo(c.room.Room) }
 
 // Drops holds the drops that this client decided, and the server's echoes. It is safe for use from any goroutine.
 func (c *Client) Drops() *rpc.Log { return c.drops }
 
-// Update applies what the server has sent, and runs handlers, hooks, timers and each actor's Tick. It never blocks;
-// call it once in each frame. Once the connection has ended it despawns every replica and returns a *[Disconnect].
+// Update applies what the server has sent, and runs handlers, hooks, timers and each actor's Tick. It also loads and
+// unloads levels, and resumes a lost link. It never blocks; call it once in each frame.
+//
+// Once the connection has ended it despawns every replica, unloads the level, and returns a *[Disconnect].
 func (c *Client) Update() error {
 	if c.updating {
 		panic("earshot: Client.Update inside a handler or hook: call it only from the frame loop")
@@ -145,25 +109,73 @@ func (c *Client) Update() error {
 			c.core.Stop(wire.End{Reason: wire.HandlerPanicked, Detail: "a hook or timer on the client panicked"})
 		}
 	}()
-	c.tasks.run()
-	c.link.Receive(&c.in)
-	if c.core.Update(&c.in, c.Runner.Now(), c.link.Path().MinRTT); c.core.End != nil {
-		c.finish()
-	}
+	c.update()
 	returned = true
 	return c.err
 }
 
-func (c *Client) finish() {
-	c.err = disconnect(*c.core.End)
-	c.link.Close(*c.core.End)
-	c.cancel()
-	c.tasks.close()
-	c.core.Close()
+func (c *Client) update() {
+	c.tasks.run()
+	if c.in.Away && c.core.End == nil {
+		c.resume()
+	}
+	c.session.Receive(&c.in)
+	for {
+		if c.level == toLoad && c.core.End == nil {
+			c.load()
+		}
+		if c.core.Update(&c.in, c.outside.Runner.Now(), c.session.Path().MinRTT); c.core.End != nil {
+			c.finish()
+			return
+		}
+		if c.core.Next == nil {
+			return
+		}
+		c.unload()
+		c.room, c.level = *c.core.Next, toLoad
+		c.core.Enter(c.room, c.outside.Runner.Now())
+	}
 }
 
-// Close leaves the room. It delivers the reliable calls made so far, despawns every replica, and waits until every
-// goroutine has ended. Inside a handler or hook it only starts that, and Update returns [Left].
+func (c *Client) load() {
+	if c.level = loaded; c.options.Load == nil {
+		c.core.Ready()
+		return
+	}
+	var once sync.Once
+	c.options.Load(c.Room(), func(err error) {
+		once.Do(func() {
+			c.tasks.add(task{run: func() {
+				if err != nil {
+					c.core.Stop(wire.End{Reason: wire.LoadFailed, Detail: err.Error()})
+				} else {
+					c.core.Ready()
+				}
+			}})
+		})
+	})
+	c.tasks.run() // a level that is ready at once need not wait a frame
+}
+
+func (c *Client) unload() {
+	wasLoaded := c.level == loaded
+	c.level = unloaded
+	if c.core.Leave(); wasLoaded && c.options.Unload != nil {
+		c.options.Unload(c.Room())
+	}
+}
+
+func (c *Client) finish() {
+	c.err = disconnect(*c.core.End)
+	c.session.Close(*c.core.End)
+	c.cancel()
+	c.giveUpAttempt()
+	c.tasks.close()
+	c.unload()
+}
+
+// Close leaves the server. It delivers the reliable calls made so far, despawns every replica, unloads the level, and
+// waits until every goroutine has ended. Inside a handler or hook it only starts that, and Update returns [Left].
 func (c *Client) Close() {
 	if c.core.Stop(wire.End{Reason: wire.Left}); c.updating {
 		return
@@ -173,38 +185,37 @@ func (c *Client) Close() {
 		defer func() { c.updating = false }()
 		c.finish()
 	}
-	c.Runner.Await(context.Background(), c.link.Done())
-	c.Runner.Wait()
+	c.outside.Runner.Wait()
 }
 
-// Stats describes a client's link.
+// Stats describes a client's connection.
 type Stats struct {
 	// Sent and Received count the bytes of the stream and of datagrams, without QUIC's own.
 	Sent, Received uint64
-	// PacketsSent and PacketsReceived count QUIC packets, so they stay 0 for a host.
+	// PacketsSent and PacketsReceived count the QUIC packets of the current link, so they stay 0 for a host.
 	PacketsSent, PacketsReceived uint64
 	// RTT is QUIC's smoothed round trip. On a busy server it includes the wait for the next tick.
 	RTT time.Duration
 }
 
-// Stats returns the link's totals. Bytes count as received once an Update has taken them.
+// Stats returns the connection's totals. Bytes count as received once an Update has taken them.
 func (c *Client) Stats() Stats {
-	path := c.link.Path()
-	return Stats{Sent: c.link.sent, Received: c.link.received, PacketsSent: path.PacketsSent, PacketsReceived: path.PacketsReceived, RTT: path.RTT}
+	path := c.session.Path()
+	return Stats{Sent: c.session.sent, Received: c.session.received, PacketsSent: path.PacketsSent, PacketsReceived: path.PacketsReceived, RTT: path.RTT}
 }
 
-type meteredLink struct {
-	transport.Link
+type meteredSession struct {
+	*session.Session
 	sent, received uint64
 }
 
-func (l *meteredLink) Send(b *wire.Batch) {
-	l.sent += uint64(b.Size())
-	l.Link.Send(b)
+func (s *meteredSession) Send(b *wire.Batch) {
+	s.Session.Send(b)
+	s.sent += uint64(b.Size())
 }
 
-func (l *meteredLink) Receive(in *wire.Inbox) {
+func (s *meteredSession) Receive(in *wire.Inbox) {
 	before := in.Size()
-	l.Link.Receive(in)
-	l.received += uint64(in.Size() - before)
+	s.Session.Receive(in)
+	s.received += uint64(in.Size() - before)
 }

@@ -17,7 +17,7 @@ const (
 	RoomClosed        = Reason(wire.RoomClosed)        // by Room.Close
 	RoomFailed        = Reason(wire.RoomFailed)        // its tick panicked
 	ServerClosed      = Reason(wire.ServerClosed)      // it shut down
-	LinkLost          = Reason(wire.LinkLost)          // the network went silent or failed
+	LinkLost          = Reason(wire.LinkLost)          // the network went silent or failed, and the client did not resume
 	VersionMismatch   = Reason(wire.VersionMismatch)   // the two sides speak different versions of the protocol
 	SchemaMismatch    = Reason(wire.SchemaMismatch)    // on the client, Detail names what differs
 	NoSuchRoom        = Reason(wire.NoSuchRoom)        // the URL names none that is open
@@ -27,6 +27,12 @@ const (
 	Flooding          = Reason(wire.Flooding)          // see Limits.CallRate
 	TooSlow           = Reason(wire.TooSlow)           // see Limits.MaxBacklog
 	HandlerPanicked   = Reason(wire.HandlerPanicked)   // on a call that came over this connection
+	Refused           = Reason(wire.Refused)           // by the server's Authenticate; Detail is its reason
+	RoomFull          = Reason(wire.RoomFull)          // or locked
+	Draining          = Reason(wire.Draining)          // the server takes no new players
+	LoadTimeout       = Reason(wire.LoadTimeout)       // see Limits
+	LoadFailed        = Reason(wire.LoadFailed)        // Detail is the error that the client's Load gave
+	Traveled          = Reason(wire.Traveled)          // only in Leave, and the connection goes on; Detail is the name that it traveled to
 )
 
 func (r Reason) Error() string {
@@ -35,6 +41,8 @@ func (r Reason) Error() string {
 		LinkLost: "link lost", VersionMismatch: "protocol version mismatch", SchemaMismatch: "schema mismatch",
 		NoSuchRoom: "no such room", HandshakeTimeout: "handshake timed out", ProtocolViolation: "protocol violation",
 		CallTooLarge: "call too large", Flooding: "flooding", TooSlow: "too slow", HandlerPanicked: "handler panicked",
+		Refused: "refused", RoomFull: "room full", Draining: "draining", LoadTimeout: "loading timed out", LoadFailed: "loading failed",
+		Traveled: "traveled",
 	}
 	if r == 0 || int(r) >= len(names) {
 		return "reason " + strconv.Itoa(int(r))

@@ -144,7 +144,7 @@ func TestASilentLinkIsLostOnBothSides(t *testing.T) {
 		l.run(time.Minute) // idle, but alive
 		must(t, l.errs[c])
 		l.router.set(func() { l.router.loss = 1 })
-		l.run(15 * time.Second)
+		l.run(45 * time.Second) // the idle timeout and the grace period
 		is(t, l.errs[c], replication.LinkLost)
 		mentions(t, fmt.Sprint(j.take()), "leave 1: disconnected: link lost")
 	})

@@ -48,14 +48,14 @@ func Example() {
 	// disconnected: server closed <nil>
 }
 
-func ExampleRoom_Host() {
+func ExampleServer_Host() {
 	srv, err := replication.Listen("localhost:0", game.Schema(), nil)
 	check(err)
 	defer func() { check(srv.Close()) }()
 	room, err := srv.NewRoom("arena", &game.Arena{}, nil)
 	check(err)
 
-	host, err := room.Host(context.Background(), nil)
+	host, err := srv.Host(context.Background(), "arena", nil)
 	check(err)
 	defer host.Close()
 	room.Post(func(w *actor.World) {

@@ -13,6 +13,7 @@ import (
 	"github.com/earshot-net/earshot/internal/testgame"
 	"github.com/earshot-net/earshot/internal/wire"
 	"github.com/earshot-net/earshot/internal/world"
+	"github.com/earshot-net/earshot/replication"
 	"github.com/earshot-net/earshot/rpc"
 )
 
@@ -28,11 +29,12 @@ type session struct {
 	tamper func([]byte)
 }
 
-func (s *session) Join(c *world.Conn)          { givePawn((*actor.Conn)(&c.Face)) }
-func (s *session) Leave(*world.Conn, wire.End) {}
-func (s *session) Tick(time.Duration)          {}
-func (s *session) Queued() int                 { return 0 }
-func (s *session) Send(b *wire.Batch)          { s.carry(b, &s.peer.In) }
+func (s *session) Join(c *world.Conn)                     { givePawn((*actor.Conn)(&c.Face)) }
+func (s *session) Leave(*world.Conn, wire.End)            {}
+func (s *session) Tick(time.Duration)                     {}
+func (s *session) Reserve(*world.Conn, string, any) error { return replication.NoSuchRoom }
+func (s *session) Queued() int                            { return 0 }
+func (s *session) Send(b *wire.Batch)                     { s.carry(b, &s.peer.In) }
 
 func (s *session) carry(from *wire.Batch, to *wire.Inbox) {
 	s.tamper(from.Stream)
@@ -49,11 +51,13 @@ func newSession(log *rpc.Log, tamper func([]byte)) *session {
 		Schema: testTypes, TickRate: 30, Rules: s, IDs: new(atomic.Uint64), Drops: log, Logger: quiet,
 		Limits: authority.Limits{Limits: router.Limits{ClientCall: 1000, ServerCall: 1000, Nesting: 8}, State: 1000, CallRate: 1000, CallBurst: 100, Backlog: 1 << 20},
 	})
-	s.room.Join(1, &s.peer)
+	s.peer.ID, s.peer.Epoch = 1, 1
+	s.room.Join(&s.peer)
 	s.client = replica.New(replica.Config{
 		Schema: testTypes, Sender: s, Drops: log, Backlog: 1 << 20,
-		Welcome: wire.Welcome{Conn: 1, Tick: 1, TickRate: 30, MaxCall: 1000, MaxNesting: 8},
-	}, time.Time{})
+		Welcome: wire.Welcome{Conn: 1, MaxCall: 1000, MaxNesting: 8},
+	})
+	s.client.Enter(wire.Enter{Epoch: 1, Tick: 1, TickRate: 30}, time.Time{})
 	return s
 }
 
@@ -121,7 +125,7 @@ func FuzzSession(f *testing.F) {
 func TestAClientRefusesATickThatWouldOverflowItsClock(t *testing.T) {
 	const tick = uint64(math.MaxInt64/time.Second) * 30
 	var datagram wire.Batch
-	datagram.Datagrams.Add((&wire.Down{Seq: 1, Tick: tick}).Append(nil))
+	datagram.Datagrams.Add((&wire.Down{Epoch: 1, Seq: 1, Tick: tick}).Append(nil))
 	for _, batch := range []wire.Batch{datagram, {Stream: wire.AppendFrame(nil, wire.FrameTick, wire.AppendUint(nil, tick))}} {
 		s := newSession(rpc.NewLog(quiet), func([]byte) {})
 		if s.client.Update(&wire.Inbox{Batch: batch}, time.Time{}, 0); s.client.End == nil || s.client.End.Reason != wire.ProtocolViolation {

@@ -54,7 +54,7 @@ func TestMergedSchemasAgreeInAnyOrder(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		l := &lab{t: t, router: newBadRouter(0, 0)}
 		options := &replication.ServerOptions{}
-		harness.Of(options).Socket = l.socket()
+		harness.Of(options).Socket = l.socket
 		var err error
 		l.server, err = replication.Listen("127.0.0.1:1", schema.Merge(testgame.Schema(), shooter.Schema()), options)
 		must(t, err)

@@ -1,6 +1,7 @@
 package replication
 
 import (
+	"crypto"
 	"crypto/ecdsa"
 	"crypto/elliptic"
 	"crypto/rand"
@@ -50,9 +51,12 @@ func fingerprintOf(cert *x509.Certificate) string {
 	return base64.RawURLEncoding.EncodeToString(sum[:])
 }
 
-// selfSigned makes a key, and a certificate that only carries it.
-func selfSigned() (config *tls.Config, fingerprint string, err error) {
-	key, err := ecdsa.GenerateKey(elliptic.P256(), rand.Reader)
+// selfSigned makes a certificate that only carries a key: a new one, or that in a file if there is a path.
+func selfSigned(keyFile string) (config *tls.Config, fingerprint string, err error) {
+	var key crypto.Signer
+	if key, err = ecdsa.GenerateKey(elliptic.P256(), rand.Reader); err == nil && keyFile != "" {
+		key, err = keptKey(keyFile, key)
+	}
 	if err != nil {
 		return nil, "", err
 	}
@@ -68,7 +72,7 @@ func selfSigned() (config *tls.Config, fingerprint string, err error) {
 	return &tls.Config{Certificates: []tls.Certificate{{Certificate: [][]byte{der}, PrivateKey: key}}}, fingerprintOf(cert), nil
 }
 
-var errWrongKey = errors.New("the server's key does not match the URL's fingerprint: a server makes a new key each time it starts, so get its current URL")
+var errWrongKey = errors.New("the server's key does not match the URL's fingerprint: a server with no KeyFile makes a new key each time it starts, so get its current URL")
 
 // clientTLS verifies the server by its fingerprint if there is one, and else by the roots.
 func (a address) clientTLS(roots *x509.CertPool) *tls.Config {

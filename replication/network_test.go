@@ -93,7 +93,7 @@ func TestASilentClientChangesNothingForTheOthers(t *testing.T) {
 		if ticks := c.World().Tick() - tick; ticks < 449 {
 			t.Errorf("%d ticks in 15 s", ticks)
 		}
-		equal(t, "pawns left", count[*thing](c.World()), 1)
+		l.onServer(func(w *actor.World) { equal(t, "away", connOf(w, silent).Away(), true) })
 	})
 }
 

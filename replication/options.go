@@ -2,21 +2,14 @@ package replication
 
 import (
 	"cmp"
+	"context"
 	"crypto/tls"
 	"crypto/x509"
-	"errors"
 	"fmt"
 	"log/slog"
-	"time"
 
-	"github.com/earshot-net/earshot/internal/authority"
-	"github.com/earshot-net/earshot/internal/catalog"
 	"github.com/earshot-net/earshot/internal/harness"
-	"github.com/earshot-net/earshot/internal/router"
-	"github.com/earshot-net/earshot/internal/transport"
 	"github.com/earshot-net/earshot/internal/wire"
-	"github.com/earshot-net/earshot/internal/world"
-	"github.com/earshot-net/earshot/replication/schema"
 )
 
 type seam = harness.Seam //nolint:unused // harness.Of reaches it
@@ -29,6 +22,13 @@ type ServerOptions struct {
 	// TLS holds a certificate that clients verify by the usual roots. By default the server makes its own, and clients
 	// verify it by the fingerprint in its URL.
 	TLS *tls.Config
+	// KeyFile is where the server keeps the key that it makes, so that its URL stays the same from one start to the next.
+	// The file is made if it is missing, and must stay secret.
+	KeyFile string
+	// Authenticate decides whether a client may join or list rooms. It runs on a goroutine of its own, and ctx ends with
+	// Limits.HandshakeTimeout. The text of an rpc.Reject reaches the client; any other error is only logged.
+	// By default everyone may.
+	Authenticate func(ctx context.Context, credentials string) (Identity, error)
 	// Logger gets the first drop of each kind, and faults. The default is slog.Default().
 	Logger *slog.Logger
 	Limits Limits
@@ -36,105 +36,73 @@ type ServerOptions struct {
 	seam //nolint:unused // harness.Of reaches it
 }
 
+// Identity is a value of the game's own type that says who a player is. Each room gets it from actor.Carried.
+type Identity any
+
 // RoomOptions may be nil, and a zero field means its default.
 type RoomOptions struct {
 	// TickRate is the number of ticks in a second, from 1 to 1,000. The default is 30.
 	TickRate int
+	// Capacity is the most players, a host among them. By default there is no limit.
+	Capacity int
+	// Level is what clients are told to load, and Metadata whatever else they and listings should know: 4 KiB in all.
+	Level    string
+	Metadata map[string]string
+	// Unlisted leaves the room out of listings, so that only those who know its name find it.
+	Unlisted bool
+}
+
+func (o RoomOptions) check() error {
+	switch {
+	case o.TickRate < 0 || o.TickRate > wire.MaxTickRate:
+		return fmt.Errorf("TickRate is %d: make it 1 to %d", o.TickRate, wire.MaxTickRate)
+	case o.Capacity < 0:
+		return fmt.Errorf("RoomOptions.Capacity is %d: use 0 for no limit", o.Capacity)
+	}
+	return checkMetadata(o.Level, o.Metadata)
+}
+
+func checkMetadata(level string, metadata map[string]string) error {
+	const most = 4 << 10
+	size := len(level)
+	for key, value := range metadata {
+		size += len(key) + len(value)
+	}
+	if size > most {
+		return fmt.Errorf("its level and metadata take %d bytes, over the limit of %d: put the rest in an actor", size, most)
+	}
+	return nil
+}
+
+// PoolOptions say how a pool places players. They need Instances or Room.Capacity.
+type PoolOptions struct {
+	Room RoomOptions
+	// Instances keeps that many rooms open, and places players in each in turn. With 0, the pool fills its oldest room
+	// that has a free seat, opens another when there is none, and closes each when its last player has gone.
+	Instances int
+	// MaxRooms is the most rooms that it opens in that second way. The default is 1,000.
+	MaxRooms int
 }
 
 // ClientOptions may be nil, and a zero field means its default.
 type ClientOptions struct {
+	// Credentials go to the server's Authenticate, once its identity is verified. They may take about 16 KiB.
+	Credentials string
+	// Load is called, inside Update, when the server names a room. The player joins it once done is called with nil,
+	// then or later and from any goroutine. An error ends the connection. By default the client is ready at once.
+	Load func(room RoomInfo, done func(error))
+	// Unload is called when the client has left that room for any reason, after its replicas have despawned, and even
+	// if it was still loading.
+	Unload func(room RoomInfo)
 	// RootCAs verify a server whose URL has no fingerprint. The default is the system's.
 	RootCAs *x509.CertPool
 	// Logger gets the first drop of each kind. The default is slog.Default().
 	Logger *slog.Logger
-	// Limits are the client's own. It uses MaxBacklog and the timeouts, and is told the rest by the server.
+	// Limits are the client's own. It uses MaxBacklog, HandshakeTimeout, IdleTimeout and ReplyTimeout,
+	// and is told the rest by the server.
 	Limits Limits
 
 	seam //nolint:unused // harness.Of reaches it
-}
-
-// Limits protect a server from its clients, and clients from a server. A zero field means its default.
-type Limits struct {
-	// MaxClientCall is the most bytes of arguments, or of a reply, from a client: 64 KiB. Past it the stub refuses, and
-	// a client that sends anyway is disconnected.
-	MaxClientCall int
-	// MaxNesting is the most levels of slices and maps in those: 32. It is enforced in the same way.
-	MaxNesting int
-	// MaxServerCall is the most bytes of arguments, or of a reply, from the server: 4 MiB. Past it the stub refuses.
-	MaxServerCall int
-	// MaxState is the most bytes in one actor's fields: 4 MiB. Past it no client gets the actor, and the log names the
-	// field.
-	MaxState int
-	// CallRate is the most calls in a second from one client, and CallBurst the most at once: 1,000 and 5,000.
-	// Further calls are drops, and a flood that goes on for another burst ends the connection.
-	CallRate, CallBurst int
-	// MaxBacklog is the most reliable bytes that a client may leave unacknowledged before it is disconnected: 16 MiB.
-	// On a client it also bounds the calls that wait to leave. A client's must be at least its server's.
-	MaxBacklog int
-	// Bandwidth is the most bytes in a second that updates and spawns may fill a client's link to. By default that is
-	// whatever the link can carry.
-	Bandwidth int
-	// HandshakeTimeout is how long a client may take to join: 10 s.
-	HandshakeTimeout time.Duration
-	// IdleTimeout is how long a link may be silent before it counts as lost: 10 s.
-	IdleTimeout time.Duration
-	// ReplyTimeout is how long a caller waits for a reply before it gets rpc.ErrOutcomeUnknown: 30 s.
-	ReplyTimeout time.Duration
-}
-
-func (l Limits) withDefaults() (Limits, error) {
-	if min(l.MaxClientCall, l.MaxNesting, l.MaxServerCall, l.MaxState, l.CallRate, l.CallBurst, l.MaxBacklog, l.Bandwidth) < 0 ||
-		min(l.HandshakeTimeout, l.IdleTimeout, l.ReplyTimeout) < 0 {
-		return l, fmt.Errorf("a limit is negative: use 0 for its default, in %+v", l)
-	}
-	const most = 1 << 30 // so that sums of sizes fit an int everywhere
-	l.MaxClientCall = min(cmp.Or(l.MaxClientCall, 64<<10), most)
-	l.MaxNesting = min(cmp.Or(l.MaxNesting, 32), wire.Trusted.Nesting)
-	l.MaxBacklog = min(cmp.Or(l.MaxBacklog, 16<<20), most)
-	l.MaxServerCall = cmp.Or(l.MaxServerCall, min(4<<20, l.MaxBacklog/2))
-	l.MaxState = cmp.Or(l.MaxState, min(4<<20, l.MaxBacklog/2))
-	l.CallRate = cmp.Or(l.CallRate, 1000)
-	l.CallBurst = cmp.Or(l.CallBurst, 5*min(l.CallRate, most/5))
-	l.HandshakeTimeout = cmp.Or(l.HandshakeTimeout, 10*time.Second)
-	l.IdleTimeout = cmp.Or(l.IdleTimeout, 10*time.Second)
-	l.ReplyTimeout = min(cmp.Or(l.ReplyTimeout, 30*time.Second), 1<<62)
-	if max(l.MaxServerCall, l.MaxState) > l.MaxBacklog/2 {
-		return l, errors.New("one call or actor could overflow a client's backlog: make Limits.MaxBacklog at least twice MaxServerCall and MaxState")
-	}
-	return l, nil
-}
-
-func (l Limits) timeouts() transport.Timeouts {
-	return transport.Timeouts{Handshake: l.HandshakeTimeout, Idle: l.IdleTimeout}
-}
-
-func (l Limits) forRoom() authority.Limits {
-	return authority.Limits{
-		Limits: router.Limits{ClientCall: l.MaxClientCall, ServerCall: l.MaxServerCall, Nesting: l.MaxNesting, ReplyTimeout: l.ReplyTimeout},
-		State:  l.MaxState, CallRate: l.CallRate, CallBurst: l.CallBurst, Backlog: l.MaxBacklog, Bandwidth: l.Bandwidth,
-	}
-}
-
-// settings are what servers and clients both take from their options.
-type settings struct {
-	schema *catalog.Schema
-	limits Limits
-	logger *slog.Logger
-	harness.Replacements
-}
-
-func newSettings(s *schema.Schema, limits Limits, logger *slog.Logger, replacements *harness.Replacements) (settings, error) {
-	set := settings{schema: world.Inner(s), logger: cmp.Or(logger, slog.Default()), Replacements: *replacements}
-	if set.Runner == nil {
-		set.Runner = harness.NewLive()
-	}
-	if set.schema == nil {
-		return set, errors.New("the schema is nil: pass what the game's generated Schema function returns")
-	}
-	var err error
-	set.limits, err = limits.withDefaults()
-	return set, errors.Join(set.schema.Err, err)
 }
 
 func orZero[T any](options *T) *T { return cmp.Or(options, new(T)) }

@@ -6,6 +6,7 @@ import (
 	"math/rand/v2"
 	"net"
 	"sync"
+	"sync/atomic"
 	"testing"
 	"testing/synctest"
 	"time"
@@ -27,7 +28,7 @@ type lab struct {
 	room    *replication.Room
 	clients []*replication.Client
 	errs    map[*replication.Client]error
-	sockets int
+	sockets atomic.Int32
 }
 
 // labOptions may be zero.
@@ -96,7 +97,7 @@ func inLab(t *testing.T, options labOptions, test func(*lab)) {
 		if options.server.Logger == nil {
 			options.server.Logger = quiet
 		}
-		harness.Of(&options.server).Socket = l.socket()
+		harness.Of(&options.server).Socket = l.socket
 		var err error
 		l.server, err = replication.Listen("127.0.0.1:1", testgame.Schema(), &options.server)
 		must(t, err)
@@ -123,15 +124,14 @@ func (l *lab) serve() (stop func()) {
 
 // socket returns the next one. They are numbered by port, from the server's 1.
 func (l *lab) socket() net.PacketConn {
-	l.sockets++
-	return simnet.NewSimConn(&net.UDPAddr{IP: net.IPv4(127, 0, 0, 1), Port: l.sockets}, l.router)
+	return simnet.NewSimConn(&net.UDPAddr{IP: net.IPv4(127, 0, 0, 1), Port: int(l.sockets.Add(1))}, l.router)
 }
 
 func (l *lab) tryDial(url string, s *schema.Schema, options *replication.ClientOptions) (*replication.Client, error) {
 	if options.Logger == nil {
 		options.Logger = quiet
 	}
-	harness.Of(options).Socket = l.socket()
+	harness.Of(options).Socket = l.socket
 	c, err := replication.Dial(l.t.Context(), url, s, options)
 	if err == nil {
 		l.clients = append(l.clients, c)
@@ -148,7 +148,7 @@ func (l *lab) dial() *replication.Client {
 
 func (l *lab) host() *replication.Client {
 	l.t.Helper()
-	c, err := l.room.Host(l.t.Context(), &replication.ClientOptions{Logger: quiet})
+	c, err := l.server.Host(l.t.Context(), "", &replication.ClientOptions{Logger: quiet})
 	must(l.t, err)
 	l.clients = append(l.clients, c)
 	return c

@@ -11,12 +11,13 @@ import (
 )
 
 // Rules is a game's logic for one room: a pointer to a value with any of these methods. They run on the room's
-// goroutine, but for Start, which NewRoom calls itself.
+// goroutine, but for Start, which runs before that begins.
 //
 //	Start(w *actor.World)
 //	Join(w *actor.World, c *actor.Conn)
 //	Tick(w *actor.World, dt time.Duration)
 //	Leave(w *actor.World, c *actor.Conn, why error) // why is a *Disconnect
+//	Drain(w *actor.World) // the server wants its players gone
 //	Stop(w *actor.World)                            // after the last Leave
 //
 // The value is attached to the world under its own type, so handlers reach it with actor.Env.
@@ -33,6 +34,7 @@ type (
 	leaver interface {
 		Leave(*actor.World, *actor.Conn, error)
 	}
+	drainer interface{ Drain(*actor.World) }
 	stopper interface{ Stop(*actor.World) }
 )
 
@@ -43,7 +45,8 @@ func checkRules(rules Rules) error {
 		return nil
 	}
 	for _, hook := range []reflect.Type{
-		reflect.TypeFor[starter](), reflect.TypeFor[joiner](), reflect.TypeFor[ticker](), reflect.TypeFor[leaver](), reflect.TypeFor[stopper](),
+		reflect.TypeFor[starter](), reflect.TypeFor[joiner](), reflect.TypeFor[ticker](), reflect.TypeFor[leaver](),
+		reflect.TypeFor[drainer](), reflect.TypeFor[stopper](),
 	} {
 		want := hook.Method(0)
 		if _, misnamed := t.MethodByName("On" + want.Name); misnamed && !t.Implements(hook) {
@@ -61,6 +64,7 @@ func checkRules(rules Rules) error {
 
 // hooks calls whichever methods some Rules have. It implements authority.Rules.
 type hooks struct {
+	room  *Room
 	rules Rules
 	world *actor.World
 }
@@ -72,6 +76,9 @@ func (h *hooks) Start() {
 }
 
 func (h *hooks) Join(c *world.Conn) {
+	if observer := h.room.server.outside.Observer; observer != nil {
+		observer.Joined(c)
+	}
 	if r, ok := h.rules.(joiner); ok {
 		r.Join(h.world, (*actor.Conn)(&c.Face))
 	}
@@ -86,6 +93,12 @@ func (h *hooks) Tick(dt time.Duration) {
 func (h *hooks) Leave(c *world.Conn, end wire.End) {
 	if r, ok := h.rules.(leaver); ok {
 		r.Leave(h.world, (*actor.Conn)(&c.Face), disconnect(end))
+	}
+}
+
+func (h *hooks) Drain() {
+	if r, ok := h.rules.(drainer); ok {
+		r.Drain(h.world)
 	}
 }
 

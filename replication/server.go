@@ -1,7 +1,7 @@
 // Package replication runs servers, rooms and clients over QUIC.
 //
-// A server is [Listen], [Server.NewRoom] and [Server.Serve]. A client is [Dial], or [Room.Host] in the server's own
-// process, and then [Client.Update] from the game's frame loop.
+// A server is [Listen], [Server.NewRoom] or [Server.NewPool], and [Server.Serve]. A client is [Dial], or [Server.Host]
+// in the server's own process, and then [Client.Update] from the game's frame loop.
 package replication
 
 import (
@@ -10,15 +10,12 @@ import (
 	"errors"
 	"fmt"
 	"net"
-	"slices"
 	"strconv"
 	"sync"
 	"sync/atomic"
 
 	"github.com/earshot-net/earshot/internal/harness"
-	"github.com/earshot-net/earshot/internal/transport"
 	"github.com/earshot-net/earshot/internal/transport/quiclink"
-	"github.com/earshot-net/earshot/internal/wire"
 	"github.com/earshot-net/earshot/replication/schema"
 	"github.com/earshot-net/earshot/rpc"
 )
@@ -26,11 +23,14 @@ import (
 // Server holds rooms and lets clients into them. It is safe for use from any goroutine.
 type Server struct {
 	settings
-	address  address
-	listener *quiclink.Listener // nil on a simulated network
-	drops    *rpc.Log
+	address      address
+	listener     *quiclink.Listener // nil on a simulated network
+	drops        *rpc.Log
+	authenticate func(context.Context, string) (Identity, error)
 
 	lastActor, lastConn atomic.Uint64
+	// inStep is set if all rooms tick together, so that nobody reads a link in between.
+	inStep atomic.Bool
 
 	ctx      context.Context // ends with the server
 	stop     context.CancelFunc
@@ -39,21 +39,25 @@ type Server struct {
 	closed   chan struct{}
 	closeErr error
 
-	mu    sync.Mutex // also orders starting anything against the end of ctx
-	rooms []*Room
-	// inStep is set if they all tick together, so that nobody reads a link in between.
-	inStep atomic.Bool
+	mu sync.Mutex // guards what follows and each room's seats, and orders starting anything against the end of ctx
+	directory
+	sessions sessions
+	drained  chan struct{} // made by Drain, and closed once there is no player
 }
 
 // Listen opens a UDP port, such as "localhost:4433", or ":0" for any port on every interface.
 // Clients get in once Serve runs.
 func Listen(addr string, s *schema.Schema, options *ServerOptions) (*Server, error) {
 	options = orZero(options)
-	set, err := newSettings(s, options.Limits, options.Logger, harness.Of(options))
-	srv := &Server{settings: set, drops: rpc.NewLog(set.logger), address: address{hostPort: addr}, closed: make(chan struct{})}
+	set, err := newSettings(options.Limits, options.Logger, harness.Of(options))
+	err = errors.Join(err, set.use(s))
+	srv := &Server{
+		settings: set, address: address{hostPort: addr}, drops: rpc.NewLog(set.logger), authenticate: options.Authenticate,
+		closed: make(chan struct{}), directory: newDirectory(),
+	}
 	srv.ctx, srv.stop = context.WithCancel(context.Background())
-	if err == nil && set.Network != nil {
-		set.Network.Listen(srv.greet)
+	if err == nil && set.outside.Network != nil {
+		set.outside.Network.Listen(srv.greet)
 	} else if err == nil {
 		err = srv.listen(addr, options)
 	}
@@ -67,16 +71,17 @@ func (s *Server) listen(addr string, options *ServerOptions) (err error) {
 	if _, _, err := net.SplitHostPort(options.Address); options.Address != "" && err != nil {
 		return fmt.Errorf("ServerOptions.Address must be host:port: %w", err)
 	}
-	tlsConfig, socket := options.TLS, s.Socket
+	tlsConfig := options.TLS
 	if tlsConfig == nil {
-		if tlsConfig, s.address.fingerprint, err = selfSigned(); err != nil {
+		if tlsConfig, s.address.fingerprint, err = selfSigned(options.KeyFile); err != nil {
 			return err
 		}
+	} else if options.KeyFile != "" {
+		return errors.New("ServerOptions has both TLS and KeyFile: keep one")
 	}
-	if socket == nil {
-		if socket, err = net.ListenPacket("udp", addr); err != nil {
-			return err
-		}
+	socket, err := s.socket(func() (net.PacketConn, error) { return net.ListenPacket("udp", addr) })
+	if err != nil {
+		return err
 	}
 	bound := socket.LocalAddr().(*net.UDPAddr)
 	host, _, _ := net.SplitHostPort(addr) // it has been listened on
@@ -88,9 +93,15 @@ func (s *Server) listen(addr string, options *ServerOptions) (err error) {
 	return err
 }
 
-// URL is what clients dial to join the oldest open room. Unless the server was given a certificate, it holds the
-// fingerprint of the server's key.
+// URL is what clients dial to join the oldest open room or pool. With a slash and a name after it, it leads to that
+// one. Unless the server was given a certificate, it holds the fingerprint of the server's key.
 func (s *Server) URL() string { return s.address.String() }
+
+func (s *Server) urlOf(name string) string {
+	a := s.address
+	a.room = name
+	return a.String()
+}
 
 // Drops holds the drops of all rooms.
 func (s *Server) Drops() *rpc.Log { return s.drops }
@@ -123,6 +134,49 @@ func (s *Server) whileOpen(fn func()) bool {
 
 func (s *Server) cancel() { s.whileOpen(s.stop) }
 
+// Drain refuses new players, tells each room's rules, and closes the server once the last player has left or ctx ends.
+// Those who are in may still travel and resume. It returns ctx's error if any had to be sent away.
+// Like Close, it must not be called from a room's own goroutine.
+func (s *Server) Drain(ctx context.Context) error {
+	var drained chan struct{}
+	s.whileOpen(func() {
+		if s.drained == nil {
+			s.drained = make(chan struct{})
+			for _, r := range s.sortedRooms() {
+				r.tasks.add(task{run: r.hooks.Drain})
+			}
+			s.noteOccupancy()
+		}
+		drained = s.drained
+	})
+	ctx, cancel := context.WithCancel(ctx)
+	defer cancel()
+	defer context.AfterFunc(s.ctx, cancel)()
+	for drained != nil && !isClosed(drained) && ctx.Err() == nil {
+		s.outside.Runner.Await(ctx, drained)
+	}
+	if drained == nil || isClosed(drained) || s.ctx.Err() != nil {
+		return s.Close()
+	}
+	return errors.Join(context.Cause(ctx), s.Close())
+}
+
+// noteOccupancy ends a drain if nobody is left. The caller holds the lock.
+func (s *Server) noteOccupancy() {
+	if s.drained != nil && s.players == 0 && !isClosed(s.drained) {
+		close(s.drained)
+	}
+}
+
+func isClosed(c <-chan struct{}) bool {
+	select {
+	case <-c:
+		return true
+	default:
+		return false
+	}
+}
+
 // Close ends every room, gives each client what was sent to it and then the reason, and waits until every goroutine has
 // ended. It must not be called from a room's own goroutine: cancel Serve's context there.
 func (s *Server) Close() error {
@@ -130,35 +184,11 @@ func (s *Server) Close() error {
 	if !s.closing.Swap(true) {
 		s.cancel()
 		s.serving.Wait()
-		if s.Runner.Wait(); s.listener != nil {
+		if s.outside.Runner.Wait(); s.listener != nil {
 			s.closeErr = s.listener.Close()
 		}
 		close(s.closed)
 	}
 	<-s.closed
 	return s.closeErr
-}
-
-// setRooms replaces the open rooms. The caller holds the lock.
-func (s *Server) setRooms(rooms []*Room) {
-	s.rooms = rooms
-	s.inStep.Store(!slices.ContainsFunc(rooms, func(r *Room) bool { return r.tickRate != rooms[0].tickRate }))
-}
-
-// room returns the open room with that name, or the oldest for "". The caller holds the lock.
-func (s *Server) room(name string) *Room {
-	if i := slices.IndexFunc(s.rooms, func(r *Room) bool { return name == "" || r.name == name }); i >= 0 {
-		return s.rooms[i]
-	}
-	return nil
-}
-
-// hangUp closes a link. The server's own Close waits for it.
-func (s *Server) hangUp(link transport.Link, end wire.End) {
-	link.Close(end)
-	select {
-	case <-link.Done():
-	default:
-		s.Runner.Go(func() { <-link.Done() })
-	}
 }

@@ -20,6 +20,7 @@ const (
 	Stale
 	OverBudget
 	ConnectionClosed
+	LeftRoom
 	Rejected
 	HandlerFailed
 	HandlerPanicked
@@ -43,6 +44,7 @@ var reasons = [...]struct{ name, fix string }{
 	Stale:              {"stale", "Make the call reliable if it must run even when a later reliable call overtakes it."},
 	OverBudget:         {"over budget", "Send less on this link, or make the call reliable if it must arrive."},
 	ConnectionClosed:   {"connection closed", "Check Conn.Connected before calling, and expect a few calls that were already on their way."},
+	LeftRoom:           {"left the room", "Expect a few calls that were already on their way when the player traveled."},
 	Rejected:           {"rejected", "The handler said no; compare the error with its rpc.Reject values, using errors.Is."},
 	HandlerFailed:      {"handler failed", "Read the error on the side that ran the handler, and return an rpc.Reject for what the caller should know."},
 	HandlerPanicked:    {"handler panicked", "Fix the handler, using the stack recorded on the side that ran it."},

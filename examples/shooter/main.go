@@ -48,7 +48,7 @@ func run(ctx context.Context, o options, out io.Writer) (err error) {
 	if o.join != "" {
 		me, err = replication.Dial(ctx, o.join, game.Schema(), nil)
 	} else {
-		srv, room, failed := serve(o.listen)
+		srv, failed := serve(o.listen)
 		if failed != nil {
 			return failed
 		}
@@ -58,7 +58,7 @@ func run(ctx context.Context, o options, out io.Writer) (err error) {
 
 		o.join, logs[srv.Drops()] = srv.URL(), rpc.OnServer
 		fmt.Fprintf(out, "Join with: go run ./examples/shooter -join %s\n", o.join)
-		me, err = room.Host(ctx, nil)
+		me, err = srv.Host(ctx, "arena", nil)
 	}
 	if err == nil {
 		err = play(ctx, me, o, logs, out)
@@ -69,16 +69,15 @@ func run(ctx context.Context, o options, out io.Writer) (err error) {
 	return err
 }
 
-func serve(addr string) (*replication.Server, *replication.Room, error) {
+func serve(addr string) (*replication.Server, error) {
 	srv, err := replication.Listen(addr, game.Schema(), nil)
 	if err != nil {
-		return nil, nil, err
+		return nil, err
 	}
-	room, err := srv.NewRoom("arena", &game.Deathmatch{}, nil)
-	if err != nil {
-		return nil, nil, errors.Join(err, srv.Close())
+	if _, err := srv.NewRoom("arena", &game.Deathmatch{}, nil); err != nil {
+		return nil, errors.Join(err, srv.Close())
 	}
-	return srv, room, nil
+	return srv, nil
 }
 
 // play adds the bots, runs everybody's frames until the time is up, and prints the summary.

@@ -18,6 +18,7 @@ type unreliableCall struct {
 
 // admit reads a peer's inbox and runs its calls, reliable and unreliable together in the order of their making.
 func (p *Peer) admit() {
+	p.conn.Away = p.In.Away
 	waiting := p.readDatagrams()
 	runUpTo := func(count uint64) {
 		for ; len(waiting) > 0 && waiting[0].after <= count && !p.deaf(); waiting = waiting[1:] {
@@ -26,7 +27,7 @@ func (p *Peer) admit() {
 	}
 	const everything = 1<<64 - 1
 	for !p.deaf() {
-		f, ok := p.In.Next(max(p.room.config.Limits.ClientCall, wire.MaxDetail) + wire.CallOverhead)
+		f, ok := p.In.Next(p.room.frameLimit())
 		if !ok {
 			break
 		}
@@ -49,7 +50,11 @@ func (p *Peer) admit() {
 	p.forgetRates()
 }
 
-// deaf reports whether the client is no longer worth reading. After any other end, its calls are recorded as drops.
+func (r *Room) frameLimit() int {
+	return max(r.config.Limits.ClientCall, wire.MaxDetail) + wire.CallOverhead
+}
+
+// deaf reports whether the client is no longer this room's to read. After any other end, its calls are recorded as drops.
 func (p *Peer) deaf() bool {
 	return p.End != nil && p.End.Reason != wire.Kicked && p.End.Reason != wire.HandlerPanicked
 }
@@ -57,9 +62,12 @@ func (p *Peer) deaf() bool {
 func (p *Peer) readDatagrams() []unreliableCall {
 	calls := p.room.unreliable[:0]
 	for datagram := range p.In.Datagrams.All {
+		if !wire.InEpoch(datagram, p.Epoch) {
+			continue
+		}
 		r := wire.NewReader(datagram)
 		var header wire.Up
-		if header.Read(&r); !r.Bad() && (header.Epoch != p.Epoch || !p.received.Add(header.Seq)) {
+		if header.Read(&r); !r.Bad() && !p.received.Add(header.Seq) {
 			continue
 		}
 		for r.More() {

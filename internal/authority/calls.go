@@ -12,7 +12,7 @@ import (
 
 // queuedCall is an unreliable call that waits for the tick's datagrams.
 type queuedCall struct {
-	seat       int32
+	handle     int32
 	method     int32
 	previous   int32 // the entry's queued before this call
 	start, end int   // of its body in Room.callBodies
@@ -49,11 +49,11 @@ func (r *Room) Send(call *router.Outgoing) rpc.Reason {
 	if p == nil {
 		return rpc.ConnectionClosed
 	}
-	seat, held := p.showIfRelevant(h)
+	handle, held := p.showIfRelevant(h)
 	if !held {
 		return rpc.NotRelevant
 	}
-	return p.deliver(seat, d)
+	return p.deliver(handle, d)
 }
 
 func (r *Room) multicast(call *delivery) {
@@ -67,10 +67,10 @@ func (r *Room) multicast(call *delivery) {
 	plain := r.index.Public(h) && call.Type.Layout.Team == 0
 	for _, o := range slices.Backward(r.index.Observers(h.Slot)) {
 		p := r.bySlot[o.Conn]
-		if !call.Includes(p.conn) || !plain && !p.review(o.Seat) {
+		if !call.Includes(p.conn) || !plain && !p.review(o.Handle) {
 			continue
 		}
-		if reason := p.deliver(o.Seat, call); reason != 0 {
+		if reason := p.deliver(o.Handle, call); reason != 0 {
 			p.dropLater(call.Site, reason)
 		}
 	}
@@ -89,21 +89,21 @@ func (r *Room) latecomers(h *world.Header, unreliable bool) []*Peer {
 }
 
 // deliver sends a call to a peer that may have it.
-func (p *Peer) deliver(seat int32, call *delivery) rpc.Reason {
-	r, e := p.room, &p.entries[seat]
+func (p *Peer) deliver(handle int32, call *delivery) rpc.Reason {
+	r, e := p.room, &p.entries[handle]
 	switch {
 	case !call.Method.Unreliable:
-		p.barrierTo(r.encoder, seat, call.version)
+		p.barrierTo(r.encoder, handle, call.version)
 		p.showAll(call.Refs)
 	case !p.outstanding(e):
 		queued := call.queued
-		queued.seat, queued.previous, e.queued = seat, e.queued, int32(len(p.queue)+1)
+		queued.handle, queued.previous, e.queued = handle, e.queued, int32(len(p.queue)+1)
 		p.queue = append(p.queue, queued)
 		return 0
 	case p.backlogged():
 		return rpc.OverBudget
 	}
-	p.writeCall(seat, call.body)
+	p.writeCall(handle, call.body)
 	return 0
 }
 
@@ -117,8 +117,8 @@ func (r *Room) Answer(conn *world.Conn, on *world.Header, reply wire.Reply, refs
 	if on.Present() {
 		r.sync(on)
 	}
-	if seat, held := p.view.SeatOf(on); held && p.review(seat) {
-		p.barrier(r.encoder, seat)
+	if handle, held := p.view.HandleOf(on); held && p.review(handle) {
+		p.barrier(r.encoder, handle)
 	}
 	slices.Sort(refs)
 	p.showAll(refs)

@@ -13,7 +13,7 @@ type datagramWriter struct {
 	room    int           // bits left in it
 	calls   []byte
 	updates wire.BitWriter
-	next    int32 // the seat after the last update's
+	next    int32 // the handle after the last update's
 	packet  []byte
 }
 
@@ -37,21 +37,21 @@ func (w *datagramWriter) open() {
 	w.header.Seq, w.header.Calls, w.calls, w.next = w.sent.seq, 0, w.calls[:0], 0
 }
 
-func (w *datagramWriter) call(seat int32, body []byte) {
-	const seatBytes = 5
-	w.reserve(8 * (seatBytes + len(body)))
-	w.calls = append(wire.AppendUint(w.calls, seat), body...)
+func (w *datagramWriter) call(handle int32, body []byte) {
+	const handleBytes = 5
+	w.reserve(8 * (handleBytes + len(body)))
+	w.calls = append(wire.AppendUint(w.calls, handle), body...)
 	w.header.Calls++
 }
 
-// update adds an update. Seats must come in order.
-func (w *datagramWriter) update(seat int32, e *encoding) {
-	const longestSeatAndAge, oneWrite = 68, 56
-	if w.room < longestSeatAndAge+int(e.bits) {
+// update adds an update. Handles must come in order.
+func (w *datagramWriter) update(handle int32, e *encoding) {
+	const longestHandleAndAge, oneWrite = 68, 56
+	if w.room < longestHandleAndAge+int(e.bits) {
 		w.open()
 	}
 	before := w.updates.Len()
-	gap, gapBits := wire.SmallCode(uint64(seat - w.next))
+	gap, gapBits := wire.SmallCode(uint64(handle - w.next))
 	if usual := uint8(e.age) == w.header.Age; usual && gapBits+1+uint(e.bits) <= oneWrite {
 		w.updates.Bits(gap|e.head<<((gapBits+1)&63), gapBits+1+uint(e.bits))
 	} else {
@@ -64,7 +64,7 @@ func (w *datagramWriter) update(seat int32, e *encoding) {
 		w.updates.Copy(e.padded(), int(e.bits))
 	}
 	w.room -= w.updates.Len() - before
-	w.next, w.sent.updates = seat+1, append(w.sent.updates, sentUpdate{uint32(e.version), seat})
+	w.next, w.sent.updates = handle+1, append(w.sent.updates, sentUpdate{uint32(e.version), handle})
 }
 
 func (w *datagramWriter) flush() {

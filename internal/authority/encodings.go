@@ -27,7 +27,7 @@ type encoding struct {
 	stream        bool // it may not go in a datagram, and is left for the barrier to encode
 }
 
-// maxDatagramUpdate leaves room for the header, and for an update's seat and age.
+// maxDatagramUpdate leaves room for the header, and for an update's handle and age.
 const maxDatagramUpdate = wire.MaxDatagram - wire.MaxDownHeader - 10
 
 // padded returns the bits, padded to a byte.

@@ -1,6 +1,7 @@
 package authority
 
 import (
+	"fmt"
 	"slices"
 
 	"github.com/earshot-net/earshot/internal/wire"
@@ -21,7 +22,7 @@ func (r *Room) Spawned(h *world.Header) {
 func (r *Room) Despawning(h *world.Header, reason world.Reason) {
 	defer func() { // also if a filter panics
 		for _, o := range slices.Backward(r.index.Observers(h.Slot)) {
-			r.bySlot[o.Conn].despawn(o.Seat, world.NotRelevant)
+			r.bySlot[o.Conn].despawn(o.Handle, world.NotRelevant)
 		}
 		r.index.Remove(h)
 		r.tracker.remove(h)
@@ -37,9 +38,9 @@ func (r *Room) Despawning(h *world.Header, reason world.Reason) {
 		}
 	}
 	for _, o := range slices.Backward(r.index.Observers(h.Slot)) {
-		if p := r.bySlot[o.Conn]; p.review(o.Seat) {
-			p.barrier(r.encoder, o.Seat)
-			p.despawn(o.Seat, reason)
+		if p := r.bySlot[o.Conn]; p.review(o.Handle) {
+			p.barrier(r.encoder, o.Handle)
+			p.despawn(o.Handle, reason)
 		}
 	}
 }
@@ -53,8 +54,8 @@ func (r *Room) OwnerChanged(h *world.Header, previous *world.Conn) {
 		}
 		p.view.Look()
 		r.sync(h)
-		if seat, held := p.view.SeatOf(h); held {
-			p.review(seat)
+		if handle, held := p.view.HandleOf(h); held {
+			p.review(handle)
 		} else if c == h.Conn {
 			p.showIfRelevant(h)
 		}
@@ -82,6 +83,18 @@ func (r *Room) Kick(c *world.Conn, message string) {
 	}
 }
 
+// Travel ends a connection's stay, if it can have a seat elsewhere.
+func (r *Room) Travel(c *world.Conn, room string, carried any) error {
+	if r.peerOf(c) == nil {
+		return fmt.Errorf("earshot: travel to %q: connection %d has left: check Connected first", room, c.ID)
+	}
+	if err := r.config.Rules.Reserve(c, room, carried); err != nil {
+		return fmt.Errorf("earshot: travel to %q: %w", room, err)
+	}
+	r.bySlot[c.Slot].end(wire.End{Reason: wire.Traveled, Detail: room})
+	return nil
+}
+
 // sync captures an actor outside the tick's own scan, and so with no update of the views to follow.
 func (r *Room) sync(h *world.Header) {
 	rec := &r.tracker.records[h.Slot]
@@ -90,7 +103,7 @@ func (r *Room) sync(h *world.Header) {
 	// A filter may depend on what changed.
 	if changed&rec.layout().Collections != 0 || changed != 0 && (h.Type.Filter != nil || r.index.Oversized(h)) {
 		for _, o := range slices.Backward(r.index.Observers(h.Slot)) {
-			r.bySlot[o.Conn].review(o.Seat)
+			r.bySlot[o.Conn].review(o.Handle)
 		}
 	}
 }

@@ -37,7 +37,7 @@ type sentDatagram struct {
 
 type sentUpdate struct {
 	version uint32 // its low bits
-	seat    int32
+	handle  int32
 }
 
 func (l *ledger) sentFrame(tick uint64, size int) {
@@ -92,7 +92,7 @@ func (l *ledger) advanceBases(entries []entry) {
 		}
 		for _, u := range d.updates {
 			// A spawn or any other barrier since then has a later baseTick, so acks from before it count for nothing.
-			if e := &entries[u.seat]; d.tick > e.baseTick {
+			if e := &entries[u.handle]; d.tick > e.baseTick {
 				e.base += uint64(max(int32(u.version-uint32(e.base)), 0))
 				e.baseTick, e.phase = d.tick, acknowledged
 			}

@@ -11,7 +11,7 @@ import (
 // packer fills a peer's datagrams, within its budget. It runs no game code and changes only the peer.
 type packer struct {
 	encoder encoder
-	// offers are for datagrams, in seat order.
+	// offers are for datagrams, in handle order.
 	offers, streamOffers []offer
 	writer               datagramWriter
 	updates              int // offered in this tick
@@ -20,12 +20,12 @@ type packer struct {
 // offer is an update that a client could be sent.
 type offer struct {
 	*encoding
-	seat  int32
-	score float32
+	handle int32
+	score  float32
 }
 
-// seatBits is about what an update's seat and age take in a datagram.
-const seatBits = 8
+// handleBits is about what an update's handle and age take in a datagram.
+const handleBits = 8
 
 func (k *packer) pack(p *Peer) {
 	p.ledger.advanceBases(p.entries)
@@ -41,8 +41,8 @@ func (k *packer) pack(p *Peer) {
 	}
 	tick := uint32(p.room.World.Tick)
 	for _, o := range k.offers {
-		k.writer.update(o.seat, o.encoding)
-		p.entries[o.seat].sentTick = tick
+		k.writer.update(o.handle, o.encoding)
+		p.entries[o.handle].sentTick = tick
 	}
 	k.writer.end()
 }
@@ -51,13 +51,13 @@ func (k *packer) pack(p *Peer) {
 func (k *packer) gather(p *Peer) (bits int) {
 	k.offers, k.streamOffers = k.offers[:0], k.streamOffers[:0]
 	tick := p.room.World.Tick
-	for seat := range p.view.Pending.All {
-		e := &p.entries[seat]
+	for handle := range p.view.Pending.All {
+		e := &p.entries[handle]
 		if e.baseTick == tick {
 			// The client keeps one state for each tick, so a tick with a barrier must end with one.
-			p.barrier(&k.encoder, seat)
+			p.barrier(&k.encoder, handle)
 			e.phase = barred
-			p.view.Pending.Clear(seat)
+			p.view.Pending.Clear(handle)
 			continue
 		}
 		if uint32(tick)-e.sentTick < uint32(e.interval) {
@@ -66,12 +66,12 @@ func (k *packer) gather(p *Peer) (bits int) {
 		switch update := k.encoder.find(e); {
 		case update.bits == 0:
 			e.base = update.version
-			p.view.Pending.Clear(seat)
+			p.view.Pending.Clear(handle)
 		case !update.stream && !p.outstanding(e):
-			k.offers = append(k.offers, offer{seat: seat, encoding: update})
-			bits += seatBits + int(update.bits)
+			k.offers = append(k.offers, offer{handle: handle, encoding: update})
+			bits += handleBits + int(update.bits)
 		case !p.outstanding(e) || int32(update.made-e.sentTick) > 0: // or else it is on the stream already
-			k.streamOffers = append(k.streamOffers, offer{seat: seat, encoding: update})
+			k.streamOffers = append(k.streamOffers, offer{handle: handle, encoding: update})
 		}
 	}
 	return bits
@@ -81,10 +81,10 @@ func (k *packer) gather(p *Peer) (bits int) {
 func rank(p *Peer, offers []offer) {
 	for i := range offers {
 		o := &offers[i]
-		h, waited := p.actorIn(o.seat), uint32(p.room.World.Tick)-p.entries[o.seat].sentTick
+		h, waited := p.actorOf(o.handle), uint32(p.room.World.Tick)-p.entries[o.handle].sentTick
 		o.score = float32(h.Type.Priority * float64(waited) * p.view.Nearness(h))
 	}
-	slices.SortFunc(offers, func(a, b offer) int { return cmp.Or(cmp.Compare(b.score, a.score), int(a.seat-b.seat)) })
+	slices.SortFunc(offers, func(a, b offer) int { return cmp.Or(cmp.Compare(b.score, a.score), int(a.handle-b.handle)) })
 }
 
 // writeStream sends the updates that cannot go in a datagram, until the stream is backlogged.
@@ -95,10 +95,10 @@ func (k *packer) writeStream(p *Peer) {
 	}
 	rank(p, k.streamOffers)
 	for _, o := range k.streamOffers {
-		if e := &p.entries[o.seat]; o.stream {
-			p.barrier(&k.encoder, o.seat)
+		if e := &p.entries[o.handle]; o.stream {
+			p.barrier(&k.encoder, o.handle)
 		} else {
-			p.frame = append(wire.AppendUint(append(p.frame, wire.RecordUpdate), o.seat), byte(o.age))
+			p.frame = append(wire.AppendUint(append(p.frame, wire.RecordUpdate), o.handle), byte(o.age))
 			p.frame, e.sentTick = append(p.frame, o.padded()...), uint32(p.room.World.Tick)
 		}
 		if p.backlogged() {
@@ -112,23 +112,23 @@ func (k *packer) keepMostUrgent(p *Peer, bytes int) {
 	rank(p, k.offers)
 	n := 0
 	for bits := 8 * bytes; n < len(k.offers) && bits > 0; n++ { // the last may overshoot, which the budget remembers
-		bits -= seatBits + int(k.offers[n].bits)
+		bits -= handleBits + int(k.offers[n].bits)
 	}
 	k.offers = k.offers[:n]
-	slices.SortFunc(k.offers, func(a, b offer) int { return int(a.seat - b.seat) })
+	slices.SortFunc(k.offers, func(a, b offer) int { return int(a.handle - b.handle) })
 }
 
 // writeCalls sends the queued unreliable calls that fit, and returns their size. The rest are drops.
 func (k *packer) writeCalls(p *Peer, room int) (size int) {
 	for _, call := range p.queue {
-		p.entries[call.seat].queued = 0
+		p.entries[call.handle].queued = 0
 		switch {
 		case call.end == 0: // promoted
 		case size < room:
-			k.writer.call(call.seat, p.room.callBodies[call.start:call.end])
+			k.writer.call(call.handle, p.room.callBodies[call.start:call.end])
 			size += 1 + call.end - call.start
 		default:
-			h := p.actorIn(call.seat)
+			h := p.actorOf(call.handle)
 			p.dropLater(p.room.router.SiteOf(h, &p.room.config.Schema.TypeOf(h).Methods[call.method], nil), rpc.OverBudget)
 		}
 	}

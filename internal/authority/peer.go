@@ -11,12 +11,18 @@ import (
 	"github.com/earshot-net/earshot/rpc"
 )
 
-// Peer is one client of a room. Before a Tick its link fills In, Path and Unsent. After it, the link sends and resets Out, and
-// closes if End is set.
+// Peer is one client's stay in a room. Before a Tick its link fills In, Path and Unsent. After it, the link sends and
+// resets Out, and closes if End is set.
 type Peer struct {
-	Epoch uint64
-	In    wire.Inbox
-	Path  wire.Path
+	ID      world.ConnID
+	Epoch   uint64
+	Seat    int
+	Carried [2]any
+	// Former explains the calls that a client made before it traveled. The stay that it left fills it in for the next.
+	Former Former
+
+	In   wire.Inbox
+	Path wire.Path
 	// Unsent is the stream bytes that the link still holds. A client that lies in its acknowledgements cannot hide those.
 	Unsent int
 	Out    wire.Batch
@@ -27,11 +33,11 @@ type Peer struct {
 	view         *interest.View
 	listedBehind bool
 
-	entries  []entry // by seat
+	entries  []entry // by handle
 	departed map[world.ID]departure
-	retired  []retiredSeat // oldest first
-	waiting  waiters       // relevant actors that the link has had no room for
-	purgedTo int           // how many there were after the last purge
+	retired  []retiredHandle // oldest first
+	waiting  waiters         // relevant actors that the link has had no room for
+	purgedTo int             // how many there were after the last purge
 
 	frame  []byte // this tick's records
 	queue  []queuedCall
@@ -85,6 +91,9 @@ func (p *Peer) outstanding(e *entry) bool {
 	return e.phase != acknowledged && e.baseTick > p.ledger.appliedFrame
 }
 
+// Left reports whether the rules have seen the peer off.
+func (p *Peer) Left() bool { return p.conn.Gone }
+
 // finishTick closes the tick's frame, after the packer has run.
 func (p *Peer) finishTick() {
 	r := p.room
@@ -97,7 +106,7 @@ func (p *Peer) finishTick() {
 	}
 	p.budget.spend(len(p.frame), p.Out.Datagrams.Size())
 	p.closeFrame()
-	p.releaseSeats()
+	p.releaseHandles()
 }
 
 func (p *Peer) closeFrame() {
@@ -118,11 +127,15 @@ func (p *Peer) end(end wire.End) {
 		return
 	}
 	for _, call := range p.queue {
-		p.promote(call.seat)
+		p.promote(call.handle)
 	}
 	p.writeEchoes()
 	p.closeFrame()
-	p.Out.Stream = wire.AppendMessage(p.Out.Stream, wire.FrameBye, &end)
+	if end.Reason == wire.Traveled {
+		p.Former = p.former()
+	} else {
+		p.Out.Stream = wire.AppendMessage(p.Out.Stream, wire.FrameBye, &end)
+	}
 	p.End, p.conn.Closing = &end, true
 	p.room.lateDrops, p.drops = append(p.room.lateDrops, p.drops...), nil
 	p.view.Close()

@@ -44,8 +44,8 @@ func (p *Peer) locate(call *wire.Call) (site router.Site, e *entry) {
 		site.Type = p.departed[site.ID].typ
 	} else {
 		site.Type = r.config.Schema.TypeOf(site.Actor)
-		if seat, held := p.view.SeatOf(site.Actor); held {
-			e = &p.entries[seat]
+		if handle, held := p.view.HandleOf(site.Actor); held {
+			e = &p.entries[handle]
 		}
 	}
 	if site.Type != nil {

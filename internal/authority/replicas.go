@@ -13,13 +13,13 @@ import (
 // updateView despawns what has left the view, and spawns as much of what has entered as the link has room for.
 func (p *Peer) updateView() {
 	found := p.view.Update()
-	for _, seat := range found.Leaving {
-		p.despawn(seat, world.NotRelevant)
+	for _, handle := range found.Leaving {
+		p.despawn(handle, world.NotRelevant)
 	}
-	for _, seat := range found.Rechecked {
-		if h := p.actorIn(seat); p.standingTo(h) != p.entries[seat].standing {
+	for _, handle := range found.Rechecked {
+		if h := p.actorOf(handle); p.standingTo(h) != p.entries[handle].standing {
 			if p.room.sync(h); p.holds(h) { // it may be dormant
-				p.review(seat)
+				p.review(handle)
 			}
 		}
 	}
@@ -29,22 +29,22 @@ func (p *Peer) updateView() {
 // holds reports whether the client has been given h, which may be nil.
 func (p *Peer) holds(h *world.Header) (held bool) {
 	if h != nil {
-		_, held = p.view.SeatOf(h)
+		_, held = p.view.HandleOf(h)
 	}
 	return held
 }
 
-func (p *Peer) actorIn(seat int32) *world.Header {
-	return p.room.tracker.records[p.entries[seat].slot].header
+func (p *Peer) actorOf(handle int32) *world.Header {
+	return p.room.tracker.records[p.entries[handle].slot].header
 }
 
-// showIfRelevant returns an actor's seat, after spawning it if the client lacks it and should have it.
-func (p *Peer) showIfRelevant(h *world.Header) (seat int32, held bool) {
+// showIfRelevant returns an actor's handle, after spawning it if the client lacks it and should have it.
+func (p *Peer) showIfRelevant(h *world.Header) (handle int32, held bool) {
 	if p.End != nil {
 		return 0, false
 	}
-	if seat, held := p.view.SeatOf(h); held {
-		return seat, p.review(seat)
+	if handle, held := p.view.HandleOf(h); held {
+		return handle, p.review(handle)
 	}
 	if !p.view.Decide(h).Relevant {
 		return 0, false
@@ -72,26 +72,26 @@ func (p *Peer) standingTo(h *world.Header) state.Standing {
 // spawn gives the client an actor whose record is up to date.
 func (p *Peer) spawn(h *world.Header) int32 {
 	r := p.room
-	t, seat, standing := r.config.Schema.TypeOf(h), p.view.Admit(h), p.standingTo(h)
-	if int(seat) == len(p.entries) {
+	t, handle, standing := r.config.Schema.TypeOf(h), p.view.Admit(h), p.standingTo(h)
+	if int(handle) == len(p.entries) {
 		p.entries = append(p.entries, entry{})
 	}
 	ticks := math.Round(float64(t.Interval) / float64(r.interval))
-	p.entries[seat] = entry{slot: h.Slot, standing: standing, phase: spawning, interval: uint16(min(ticks, math.MaxUint16))}
-	p.view.Pending.Set(seat)
+	p.entries[handle] = entry{slot: h.Slot, standing: standing, phase: spawning, interval: uint16(min(ticks, math.MaxUint16))}
+	p.view.Pending.Set(handle)
 
-	p.frame = wire.AppendUint(wire.AppendUint(wire.AppendUint(append(p.frame, wire.RecordSpawn), seat), uint64(h.ID)), t.Index)
+	p.frame = wire.AppendUint(wire.AppendUint(wire.AppendUint(append(p.frame, wire.RecordSpawn), handle), uint64(h.ID)), t.Index)
 	p.frame = wire.AppendBlob(append(p.frame, byte(standing)), h.Ties().Key)
-	p.writeFresh(seat, t.Layout.Visible[standing])
-	return seat
+	p.writeFresh(handle, t.Layout.Visible[standing])
+	return handle
 }
 
 // review makes sure that the client may still hear of a replica, and knows where it stands. If it may not, the replica
 // is despawned. A change of standing sends the actor's record, which must be up to date.
-func (p *Peer) review(seat int32) (held bool) {
-	e, h := &p.entries[seat], p.actorIn(seat)
+func (p *Peer) review(handle int32) (held bool) {
+	e, h := &p.entries[handle], p.actorOf(handle)
 	if !p.view.Allows(h) {
-		p.despawn(seat, world.NotRelevant)
+		p.despawn(handle, world.NotRelevant)
 		return false
 	}
 	standing := p.standingTo(h)
@@ -101,33 +101,33 @@ func (p *Peer) review(seat int32) (held bool) {
 	layout := p.room.tracker.records[e.slot].layout()
 	gained := layout.Visible[standing] &^ layout.Visible[e.standing]
 	e.standing = standing
-	p.promote(seat)
-	p.frame = append(wire.AppendUint(append(p.frame, wire.RecordStanding), seat), byte(standing))
-	p.writeFresh(seat, gained)
+	p.promote(handle)
+	p.frame = append(wire.AppendUint(append(p.frame, wire.RecordStanding), handle), byte(standing))
+	p.writeFresh(handle, gained)
 	return true
 }
 
 // writeFresh ends a record with all that the client lacks, as a barrier.
-func (p *Peer) writeFresh(seat int32, fresh state.Mask) {
-	e := &p.entries[seat]
+func (p *Peer) writeFresh(handle int32, fresh state.Mask) {
+	e := &p.entries[handle]
 	p.frame = append(p.frame, p.room.encoder.barrier(e, fresh, true)...)
 	p.settle(e, p.room.tracker.records[e.slot].version())
 }
 
 // barrier brings a replica up to its record on the stream, ahead of a reliable event.
-func (p *Peer) barrier(enc *encoder, seat int32) {
-	p.barrierTo(enc, seat, enc.tracker.records[p.entries[seat].slot].version())
+func (p *Peer) barrier(enc *encoder, handle int32) {
+	p.barrierTo(enc, handle, enc.tracker.records[p.entries[handle].slot].version())
 }
 
 // barrierTo is barrier for a caller that has the record's version at hand.
-func (p *Peer) barrierTo(enc *encoder, seat int32, version uint64) {
-	e := &p.entries[seat]
+func (p *Peer) barrierTo(enc *encoder, handle int32, version uint64) {
+	e := &p.entries[handle]
 	if e.queued != 0 {
-		p.promote(seat)
+		p.promote(handle)
 	}
 	if e.base != version {
 		if update := enc.barrier(e, 0, false); update != nil {
-			p.frame = append(wire.AppendUint(append(p.frame, wire.RecordUpdate), seat), update...)
+			p.frame = append(wire.AppendUint(append(p.frame, wire.RecordUpdate), handle), update...)
 		}
 	}
 	p.settle(e, version)
@@ -138,21 +138,21 @@ func (p *Peer) settle(e *entry, version uint64) {
 	e.base, e.baseTick, e.sentTick, e.phase = version, tick, uint32(tick), max(e.phase, barred)
 }
 
-func (p *Peer) writeCall(seat int32, body []byte) {
-	p.frame = append(wire.AppendUint(append(p.frame, wire.RecordCall), seat), body...)
+func (p *Peer) writeCall(handle int32, body []byte) {
+	p.frame = append(wire.AppendUint(append(p.frame, wire.RecordCall), handle), body...)
 }
 
 // promote moves a replica's queued unreliable calls to the stream, so that the event after them cannot make them stale.
-func (p *Peer) promote(seat int32) {
+func (p *Peer) promote(handle int32) {
 	// The chain runs from the last call to the first, so turn it round.
 	var first int32
-	for e := &p.entries[seat]; e.queued != 0; {
+	for e := &p.entries[handle]; e.queued != 0; {
 		call := &p.queue[e.queued-1]
 		first, e.queued, call.previous = e.queued, call.previous, first
 	}
 	for first != 0 {
 		call := &p.queue[first-1]
-		p.writeCall(seat, p.room.callBodies[call.start:call.end])
+		p.writeCall(handle, p.room.callBodies[call.start:call.end])
 		first, call.end = call.previous, 0
 	}
 }
@@ -164,30 +164,30 @@ type departure struct {
 	tick   uint64
 }
 
-type retiredSeat struct {
-	seat int32
-	id   world.ID
-	tick uint64
+type retiredHandle struct {
+	handle int32
+	id     world.ID
+	tick   uint64
 }
 
-func (p *Peer) despawn(seat int32, reason world.Reason) {
-	r, h := p.room, p.actorIn(seat)
-	p.promote(seat)
-	p.frame = append(wire.AppendUint(append(p.frame, wire.RecordDespawn), seat), byte(reason))
-	p.view.Evict(seat)
+func (p *Peer) despawn(handle int32, reason world.Reason) {
+	r, h := p.room, p.actorOf(handle)
+	p.promote(handle)
+	p.frame = append(wire.AppendUint(append(p.frame, wire.RecordDespawn), handle), byte(reason))
+	p.view.Evict(handle)
 	p.departed[h.ID] = departure{r.config.Schema.TypeOf(h), reason, r.World.Tick}
-	p.retired = append(p.retired, retiredSeat{seat, h.ID, r.World.Tick})
+	p.retired = append(p.retired, retiredHandle{handle, h.ID, r.World.Tick})
 }
 
-// releaseSeats frees the seats whose despawn is acknowledged, and so old that no datagram should still mention them.
-func (p *Peer) releaseSeats() {
+// releaseHandles frees the handles whose despawn is acknowledged, and so old that no datagram should still mention them.
+func (p *Peer) releaseHandles() {
 	r, n := p.room, 0
 	for ; n < len(p.retired); n++ {
 		s := p.retired[n]
 		if s.tick > p.ledger.appliedFrame || r.World.Tick-s.tick < uint64(r.config.TickRate) {
 			break
 		}
-		if p.view.Release(s.seat); p.departed[s.id].tick != s.tick {
+		if p.view.Release(s.handle); p.departed[s.id].tick != s.tick {
 			continue // it has come back and gone again
 		}
 		delete(p.departed, s.id)

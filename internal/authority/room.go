@@ -41,11 +41,13 @@ type Limits struct {
 	Bandwidth           int // bytes a second to one client; 0 for whatever the link takes
 }
 
-// Rules are the game's hooks.
+// Rules are what a room needs from outside: the game's hooks, and the way to other rooms.
 type Rules interface {
 	Join(*world.Conn)
 	Leave(*world.Conn, wire.End)
 	Tick(dt time.Duration)
+	// Reserve finds a connection a seat in another room.
+	Reserve(c *world.Conn, room string, carried any) error
 }
 
 // Room is one world and its clients.
@@ -84,8 +86,9 @@ func New(config Config) *Room {
 }
 
 // Join adds a client and tells the rules.
-func (r *Room) Join(id world.ConnID, p *Peer) {
-	conn := r.World.AddConn(id)
+func (r *Room) Join(p *Peer) {
+	conn := r.World.AddConn(p.ID)
+	conn.Seat, conn.Carried = p.Seat, p.Carried
 	if conn.Slot = slices.Index(r.bySlot, nil); conn.Slot < 0 {
 		conn.Slot, r.bySlot = len(r.bySlot), append(r.bySlot, nil)
 	}

@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"github.com/earshot-net/earshot/internal/transport"
+	"github.com/earshot-net/earshot/internal/world"
 )
 
 // Seam is embedded, under an unexported name, in the options of servers and clients. Every field may be nil.
@@ -17,12 +18,21 @@ type Seam struct {
 // Replacements are the contents of a Seam.
 type Replacements struct {
 	Runner Runner
-	// Socket stands in for the UDP socket.
-	Socket net.PacketConn
+	// Socket makes what stands in for a UDP socket.
+	Socket func() net.PacketConn
 	// Network stands in for QUIC altogether.
 	Network Network
-	// Wrap is given a client's link before it is used.
+	// Wrap is given each of a client's links before it is used.
 	Wrap func(transport.Link) transport.Link
+	// Observer is told what a server's rooms do.
+	Observer Observer
+}
+
+// Observer is called on each room's own goroutine.
+type Observer interface {
+	Opened(room string, w *world.World)
+	Joined(c *world.Conn)
+	Failed(room string, err error)
 }
 
 func (s *Seam) replacements() *Replacements { return &s.seam }

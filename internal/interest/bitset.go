@@ -2,7 +2,7 @@ package interest
 
 import "math/bits"
 
-// Bitset is a set of seats or slots.
+// Bitset is a set of handles or slots.
 type Bitset []uint64
 
 // grow makes room for i.

@@ -30,7 +30,7 @@ func (v *View) measureDrift() {
 	v.lastPoints = append(v.lastPoints[:0], v.points...)
 
 	x := v.index
-	x.drift = append(x.drift[:0], 0) // for the seats that are in no level
+	x.drift = append(x.drift[:0], 0) // for the handles that are in no level
 	for _, l := range x.grid.levels {
 		drift := travel + math.Sqrt(l.motion.squaredStride)
 		if drift > 0 {
@@ -49,7 +49,7 @@ func (v *View) searchGrid() {
 	for i, l := range x.grid.levels {
 		f, drift := &v.fringes[i], x.drift[i+1]
 		// Jumpers are anywhere, so past about the size of a view it is quicker to look around.
-		if f.slack -= float64(drift); f.slack <= 0 || len(f.actors) > f.limit || len(l.motion.jumpers) > 64+len(v.seats) {
+		if f.slack -= float64(drift); f.slack <= 0 || len(f.actors) > f.limit || len(l.motion.jumpers) > 64+len(v.handles) {
 			if !heldMarked {
 				v.markHeld()
 			}
@@ -66,8 +66,8 @@ func (v *View) searchGrid() {
 
 func (v *View) markHeld() {
 	x := v.index
-	for i := range v.seats {
-		if s := &v.seats[i]; s.check != empty {
+	for i := range v.handles {
+		if s := &v.handles[i]; s.check != empty {
 			x.marks[s.slot] = x.mark | held
 		}
 	}

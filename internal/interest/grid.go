@@ -136,7 +136,7 @@ func (x *Index) jump(slot int32) {
 	l := x.grid.levelOf(x.spots[slot].typ)
 	l.gathering.jumpers = append(l.gathering.jumpers, slot)
 	for _, o := range x.actors[slot].observers {
-		x.views[o.Conn].seats[o.Seat].slack = 0
+		x.views[o.Conn].handles[o.Handle].slack = 0
 	}
 }
 

@@ -54,8 +54,8 @@ type spot struct {
 
 // Observer is a connection that holds an actor.
 type Observer struct {
-	Conn int32 // its slot
-	Seat int32
+	Conn   int32 // its slot
+	Handle int32
 }
 
 // NewIndex returns an empty index.
@@ -92,11 +92,11 @@ func (x *Index) Fetch(slot int32) uint64 {
 // Changed marks an actor as pending for all who hold it.
 func (x *Index) Changed(slot int32) {
 	if !x.updating {
-		x.changed.Set(slot) // for each View to find, as it runs through its seats
+		x.changed.Set(slot) // for each View to find, as it runs through its handles
 		return
 	}
 	for _, o := range x.actors[slot].observers {
-		x.views[o.Conn].Pending.Set(o.Seat)
+		x.views[o.Conn].Pending.Set(o.Handle)
 	}
 }
 
@@ -156,7 +156,7 @@ func (x *Index) Refresh(tick uint64) {
 		a.touched = false
 		x.relist(a)
 		for _, o := range a.observers {
-			x.views[o.Conn].seats[o.Seat].uncheck()
+			x.views[o.Conn].handles[o.Handle].uncheck()
 		}
 		if h.Conn != nil && !h.Conn.Closing {
 			owner := x.views[h.Conn.Slot]

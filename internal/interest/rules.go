@@ -72,7 +72,7 @@ func (v *View) decide(h *world.Header) Verdict {
 		return Verdict{Relevant: true, Rule: Default, Subject: h}
 	}
 	limit := h.Type.Cull
-	if _, held := v.SeatOf(h); held {
+	if _, held := v.HandleOf(h); held {
 		limit = h.Type.Leave
 	}
 	squared := math.Inf(1)

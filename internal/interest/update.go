@@ -32,7 +32,7 @@ func (v *View) Update() *Findings {
 		v.rejoin()
 	}
 
-	v.checkSeats()
+	v.checkHandles()
 	for _, slot := range x.leaders {
 		v.considerAll(x.actors[slot].followers())
 	}
@@ -58,8 +58,8 @@ func (v *View) rejoin() {
 		a.views.Add(v)
 		v.offered = append(v.offered, a.actors.Items()...)
 	}
-	for i := range v.seats {
-		if s := &v.seats[i]; s.check != empty {
+	for i := range v.handles {
+		if s := &v.handles[i]; s.check != empty {
 			s.uncheck()
 		}
 	}
@@ -72,17 +72,17 @@ func (v *View) leaveAudiences() {
 	v.audiences = v.index.prune(v.audiences)
 }
 
-// checkSeats finds the held actors that are pending, that leave, and that have followers.
-func (v *View) checkSeats() {
+// checkHandles finds the held actors that are pending, that leave, and that have followers.
+func (v *View) checkHandles() {
 	x := v.index
 	x.leaders = x.leaders[:0]
-	v.Pending.grow(int32(len(v.seats)))
+	v.Pending.grow(int32(len(v.handles)))
 	changed, drift := x.changed, x.drift
-	for first := 0; first < len(v.seats); first += 64 {
+	for first := 0; first < len(v.handles); first += 64 {
 		var pending, due uint64
-		seats := v.seats[first:min(first+64, len(v.seats))]
-		for i := range seats {
-			s := &seats[i]
+		handles := v.handles[first:min(first+64, len(v.handles))]
+		for i := range handles {
+			s := &handles[i]
 			pending |= changed[s.slot>>6] >> (s.slot & 63) & uint64(min(s.check, 1)) << (i & 63)
 			if s.slack -= drift[s.level]; s.slack <= 0 {
 				due |= 1 << (i & 63)
@@ -97,9 +97,9 @@ func (v *View) checkSeats() {
 	}
 }
 
-// stays looks at a seat, and says how long it can be left alone.
+// stays looks at a handle, and says how long it can be left alone.
 func (v *View) stays(i int32) bool {
-	x, s := v.index, &v.seats[i]
+	x, s := v.index, &v.handles[i]
 	spot := &x.spots[s.slot]
 	filtered := spot.typ.Filter != nil
 	if s.check == unchecked || s.check == unsettled || filtered && v.filterDue(i) {
@@ -129,7 +129,7 @@ func (v *View) filterDue(i int32) bool {
 }
 
 func (v *View) recheck(i int32) (stays bool) {
-	s := &v.seats[i]
+	s := &v.handles[i]
 	a := &v.index.actors[s.slot]
 	verdict := v.decide(a.header)
 	s.leads = len(a.followers()) > 0

@@ -7,16 +7,16 @@ import (
 	"github.com/earshot-net/earshot/internal/world"
 )
 
-// View is the actors that one connection holds. Each has a seat: a small number that stands for it on the wire.
+// View is the actors that one connection holds. Each has a handle: a small number that stands for it on the wire.
 type View struct {
 	Conn *world.Conn
-	// Pending has the seats whose actors have changes that the connection may lack. Its user clears them.
+	// Pending has the handles whose actors have changes that the connection may lack. Its user clears them.
 	Pending Bitset
 
-	index  *Index
-	seats  []seat
-	free   Bitset
-	vacant int // members of free
+	index   *Index
+	handles []handle
+	free    Bitset
+	vacant  int // members of free
 
 	touched   bool
 	audiences []*audience
@@ -29,9 +29,9 @@ type View struct {
 	fringes            []fringe // by grid level
 }
 
-type seat struct {
+type handle struct {
 	slot int32
-	// slack is how far things may drift before the seat needs a look. It is 0 for one that needs it in every tick.
+	// slack is how far things may drift before the handle needs a look. It is 0 for one that needs it in every tick.
 	slack float32
 	level uint16 // one more than the grid level whose drift counts, or 0
 	check check
@@ -40,13 +40,13 @@ type seat struct {
 
 var forever = float32(math.Inf(1))
 
-func (s *seat) uncheck() { s.check, s.slack = unchecked, 0 }
+func (s *handle) uncheck() { s.check, s.slack = unchecked, 0 }
 
 // check is the least that must be done in each tick to know that a held actor is still relevant.
 type check uint8
 
 const (
-	empty     check = iota // the seat is not in use
+	empty     check = iota // the handle is not in use
 	unchecked              // ask the rules, and choose a check again
 	settled                // nothing, until it is touched
 	ranged                 // the distance
@@ -64,13 +64,22 @@ func (x *Index) AddView(c *world.Conn) *View {
 
 // Close stops tracking the connection.
 func (v *View) Close() {
-	for i := range v.seats {
-		if v.seats[i].check != empty {
+	for i := range v.handles {
+		if v.handles[i].check != empty {
 			v.Evict(int32(i))
 		}
 	}
 	v.leaveAudiences()
 	v.index.views[v.Conn.Slot] = nil
+}
+
+// Held yields the actors that the connection holds.
+func (v *View) Held(yield func(*world.Header) bool) {
+	for i := range v.handles {
+		if s := &v.handles[i]; s.check != empty && !yield(v.index.actors[s.slot].header) {
+			return
+		}
+	}
 }
 
 // Touch notes that what the connection may see has changed.
@@ -99,7 +108,7 @@ func (v *View) Resume(h *world.Header) {
 
 // dealtWith reports whether the actor is held or deferred.
 func (v *View) dealtWith(h *world.Header) bool {
-	_, held := v.SeatOf(h)
+	_, held := v.HandleOf(h)
 	_, deferred := v.deferred[h.ID]
 	return held || deferred
 }
@@ -112,14 +121,14 @@ func (v *View) watchFor(slot int32) {
 	}
 }
 
-// SeatOf returns the seat of an actor that the connection holds.
-func (v *View) SeatOf(h *world.Header) (seat int32, held bool) {
+// HandleOf returns the handle of an actor that the connection holds.
+func (v *View) HandleOf(h *world.Header) (handle int32, held bool) {
 	if !h.Present() {
 		return 0, false
 	}
 	observers := v.index.actors[h.Slot].observers
 	if at, held := v.among(observers); held {
-		return observers[at].Seat, true
+		return observers[at].Handle, true
 	}
 	return 0, false
 }
@@ -129,11 +138,11 @@ func (v *View) among(observers []Observer) (int, bool) {
 	return slices.BinarySearchFunc(observers, int32(v.Conn.Slot), func(o Observer, conn int32) int { return int(o.Conn - conn) })
 }
 
-// Admit gives an actor the lowest free seat.
+// Admit gives an actor the lowest free handle.
 func (v *View) Admit(h *world.Header) int32 {
-	i := int32(len(v.seats))
+	i := int32(len(v.handles))
 	if v.vacant == 0 {
-		v.seats = append(v.seats, seat{})
+		v.handles = append(v.handles, handle{})
 	} else {
 		for i = range v.free.All {
 			break
@@ -143,27 +152,27 @@ func (v *View) Admit(h *world.Header) int32 {
 	}
 	a := &v.index.actors[h.Slot]
 	at, _ := v.among(a.observers)
-	v.seats[i], a.observers = seat{slot: h.Slot, check: unchecked}, slices.Insert(a.observers, at, Observer{int32(v.Conn.Slot), i})
+	v.handles[i], a.observers = handle{slot: h.Slot, check: unchecked}, slices.Insert(a.observers, at, Observer{int32(v.Conn.Slot), i})
 	return i
 }
 
-// Evict takes an actor from its seat, which stays reserved until Release.
+// Evict parts an actor from its handle, which stays reserved until Release.
 func (v *View) Evict(i int32) {
-	s := &v.seats[i]
+	s := &v.handles[i]
 	a := &v.index.actors[s.slot]
 	at, _ := v.among(a.observers)
 	a.observers = slices.Delete(a.observers, at, at+1)
 	v.watchFor(s.slot)
-	*s = seat{slot: s.slot, slack: forever}
+	*s = handle{slot: s.slot, slack: forever}
 	v.Pending.Clear(i)
 }
 
-// Release lets a seat be used again.
+// Release lets a handle be used again.
 func (v *View) Release(i int32) {
 	v.free.Set(i)
 	v.vacant++
-	for last := int32(len(v.seats) - 1); last >= 0 && v.free.Has(last); last-- {
+	for last := int32(len(v.handles) - 1); last >= 0 && v.free.Has(last); last-- {
 		v.free.Clear(last)
-		v.seats, v.vacant = v.seats[:last], v.vacant-1
+		v.handles, v.vacant = v.handles[:last], v.vacant-1
 	}
 }

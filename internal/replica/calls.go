@@ -12,11 +12,11 @@ import (
 var errNoMethod = errors.New("the actor's type has no such method")
 
 func (c *Client) receiveUnreliable(call *wire.Call, tick uint64) {
-	if call.Target >= uint64(len(c.seats)) {
-		c.violated("a datagram calls an empty seat")
+	if call.Target >= uint64(len(c.handles)) {
+		c.violated("a datagram calls an unused handle")
 		return
 	}
-	switch r := c.seats[call.Target]; {
+	switch r := c.handles[call.Target]; {
 	case r.spawned > tick:
 		c.router.Refuse(&router.Received{}, rpc.Stale, nil)
 	case r.called > tick && r.header != nil:
@@ -33,7 +33,7 @@ func siteOf(r *replica, call *wire.Call) router.Site {
 // receiveCall runs a call from the frame of the given tick, or from a datagram if that is 0.
 func (c *Client) receiveCall(call *wire.Call, tick uint64) {
 	c.flush()
-	r := c.seats[call.Target]
+	r := c.handles[call.Target]
 	received := router.Received{Site: siteOf(r, call), Args: call.Args, ReplyID: call.ReplyID, Over: c.World.Self}
 	switch m := received.Method; {
 	case c.End != nil:
@@ -96,7 +96,7 @@ func (c *Client) sendFrame(kind byte) {
 // sendDatagram sends the acknowledgements, and a call if there is one.
 func (c *Client) sendDatagram(call *wire.Call) {
 	c.lastSeq++
-	header := wire.Up{Epoch: c.config.Welcome.Epoch, Seq: c.lastSeq, Applied: c.applied}
+	header := wire.Up{Epoch: c.room.Epoch, Seq: c.lastSeq, Applied: c.applied}
 	if c.scratch = header.Append(c.scratch[:0]); call != nil {
 		c.scratch = call.Append(wire.AppendUint(c.scratch, c.reliableCalls))
 	}

@@ -37,13 +37,28 @@ type Client struct {
 	World *world.World
 	// End is set once the connection has ended.
 	End *wire.End
+	// Next is set when the server has named another room. Update does nothing more until Enter.
+	Next *wire.Enter
 
 	config Config
 	router *router.Router
-	clock  clock
-	seats  []*replica
-	rows   []*catalog.Rows // by type; nil until one is spawned
-	batch  batch
+	stay
+	batch batch
+
+	out     wire.Batch
+	scratch []byte
+
+	datagrams []datagram
+	update    state.Update
+	value     state.Value
+}
+
+// stay is what a client knows of the room that it is in.
+type stay struct {
+	room    wire.Enter
+	clock   clock
+	handles []*replica
+	rows    []*catalog.Rows // by type; nil until one is spawned
 
 	seen, applied wire.Window // the server's datagrams
 	datagramTick  uint64      // of the newest one
@@ -53,44 +68,50 @@ type Client struct {
 		frame    bool
 		datagram uint64
 	}
-
 	reliableCalls, lastSeq uint64
-	out                    wire.Batch
-	scratch                []byte
-
-	datagrams []datagram
-	update    state.Update
-	value     state.Value
 }
 
-// New returns a client that has been welcomed at the given time.
-func New(config Config, now time.Time) *Client {
+// New returns a client that has been welcomed. Enter comes next.
+func New(config Config) *Client {
 	w, welcome := config.Schema.NewWorld(), config.Welcome
-	c := &Client{World: w, config: config, rows: make([]*catalog.Rows, len(config.Schema.Types))}
+	c := &Client{World: w, config: config}
 	c.value.Coder = wire.NewCoder()
 	w.Self = w.AddConn(world.ConnID(welcome.Conn))
-	w.Tick, w.Now = welcome.Tick, wire.TimeOf(welcome.Tick, welcome.TickRate)
-	c.clock = clock{origin: now, offset: w.Now}
 	c.router = router.New(w, rpc.OnClient, config.Schema, c, config.Drops)
-	c.router.Room = welcome.Room
 	c.router.Limits = router.Limits{ClientCall: welcome.MaxCall, Nesting: welcome.MaxNesting, ReplyTimeout: config.ReplyTimeout}
 	return c
 }
 
+// Enter begins a stay in a room, with a world that is empty.
+func (c *Client) Enter(room wire.Enter, now time.Time) {
+	w := c.World
+	w.Tick, w.Self.Seat, c.router.Room, c.router.Stay = room.Tick, room.Seat, room.Name, room.Epoch
+	w.SetClock(wire.TimeOf(room.Tick, room.TickRate))
+	c.Next, c.stay = nil, stay{room: room, clock: clock{origin: now, offset: w.Now}, rows: make([]*catalog.Rows, len(c.config.Schema.Types))}
+}
+
+// Ready tells the server that the room is loaded.
+func (c *Client) Ready() {
+	if c.End == nil {
+		c.scratch = wire.AppendUint(c.scratch[:0], c.room.Epoch)
+		c.sendFrame(wire.FrameReady)
+	}
+}
+
 // Update applies what has arrived, with its hooks and handlers, and then runs timers and each actor's Tick.
 func (c *Client) Update(in *wire.Inbox, now time.Time, rtt time.Duration) {
-	if c.End != nil {
+	if c.End != nil || c.Next != nil {
 		return
 	}
 	w := c.World
+	w.Self.Away = in.Away
 	before, newest := w.Now, max(c.datagramTick, c.frameTick)
 	w.Now = max(w.Now, c.clock.at(now))
-	c.receive(in)
-	if c.End != nil {
+	if c.receive(in); c.End != nil || c.Next != nil {
 		return
 	}
 	if tick := max(c.datagramTick, c.frameTick); tick > newest {
-		c.clock.observe(wire.TimeOf(tick, c.config.Welcome.TickRate)+rtt/2, in.At)
+		c.clock.observe(wire.TimeOf(tick, c.room.TickRate)+rtt/2, in.At)
 	}
 	c.router.Expire()
 	w.Advance(w.Now - before)
@@ -106,7 +127,7 @@ func (c *Client) receive(in *wire.Inbox) {
 		}
 	}
 	const ever = 1<<64 - 1
-	for c.End == nil {
+	for c.End == nil && c.Next == nil {
 		f, ok := in.Next(c.config.Backlog + wire.CallOverhead)
 		if !ok {
 			break
@@ -118,6 +139,10 @@ func (c *Client) receive(in *wire.Inbox) {
 			tick := r.Uint()
 			applyBefore(tick)
 			c.applyFrame(tick, &r)
+		case f.Kind == wire.FrameEnter:
+			if c.Next = new(wire.Enter); wire.ReadMessage(f.Body, c.Next) != nil || c.Next.Epoch <= c.room.Epoch {
+				c.violated("bad room")
+			}
 		case f.Kind == wire.FrameBye:
 			applyBefore(ever)
 			c.flush()
@@ -130,7 +155,7 @@ func (c *Client) receive(in *wire.Inbox) {
 	c.flush()
 	in.Discard()
 	in.Datagrams.Reset()
-	if in.End != nil {
+	if in.End != nil && c.Next == nil {
 		c.Stop(*in.End)
 	}
 }
@@ -149,8 +174,9 @@ func (c *Client) Stop(end wire.End) {
 
 func (c *Client) violated(detail string) { c.Stop(wire.Violation(detail)) }
 
-// Close empties the world of a client that has stopped.
-func (c *Client) Close() {
+// Leave empties the world of a client that has stopped, or has been named another room.
+func (c *Client) Leave() {
 	c.router.Abandon(nil)
 	c.World.Close()
+	c.router.Abandon(nil) // what those hooks asked
 }

@@ -17,11 +17,15 @@ type datagram struct {
 func (c *Client) sortDatagrams(packets *wire.Packets) []datagram {
 	c.datagrams = c.datagrams[:0]
 	for packet := range packets.All {
+		if !wire.InEpoch(packet, c.room.Epoch) {
+			continue
+		}
 		var d datagram
 		r := wire.NewReader(packet)
-		if d.Read(&r); r.Bad() || !wire.ValidTick(d.Tick, c.config.Welcome.TickRate) {
+		if d.Read(&r); r.Bad() || !wire.ValidTick(d.Tick, c.room.TickRate) {
 			c.violated("unreadable datagram")
-		} else if d.body = r.Rest(); d.Epoch == c.config.Welcome.Epoch {
+		} else {
+			d.body = r.Rest()
 			c.datagrams = append(c.datagrams, d)
 		}
 	}
@@ -66,23 +70,23 @@ func (c *Client) applyUpdates(d *datagram, updates []byte) bool {
 	var bits wire.BitReader
 	bits.Reset(updates)
 	for next := 0; !bits.Done() && c.End == nil; {
-		seat, age := next+int(bits.Small()), state.Age(d.Age)
+		handle, age := next+int(bits.Small()), state.Age(d.Age)
 		if bits.Bits(1) == 1 {
 			age = state.Age(min(bits.Small(), 255))
 		}
-		if bits.Bad() || seat >= len(c.seats) {
-			c.violated("a datagram updates an empty seat")
+		if bits.Bad() || handle >= len(c.handles) {
+			c.violated("a datagram updates an unused handle")
 			return false
 		}
-		r := c.seats[seat]
+		r := c.handles[handle]
 		if r.spawned > d.Tick {
-			return false // it is about the seat's last occupant, whose type is forgotten
+			return false // it is about the handle's last actor, whose type is forgotten
 		}
 		if c.readUpdate(&bits, r, age, d.Tick, r.header != nil && d.Tick > r.updated, 0); bits.Bad() {
 			c.violated("unreadable update in a datagram")
 			return false
 		}
-		next = seat + 1
+		next = handle + 1
 	}
 	return true
 }

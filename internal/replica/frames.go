@@ -13,7 +13,7 @@ func (c *Client) applyFrame(tick uint64, r *wire.Reader) {
 	if c.End != nil {
 		return
 	}
-	if tick <= c.frameTick || !wire.ValidTick(tick, c.config.Welcome.TickRate) {
+	if tick <= c.frameTick || !wire.ValidTick(tick, c.room.TickRate) {
 		c.violated("a frame has an impossible tick")
 		return
 	}
@@ -45,7 +45,7 @@ func (c *Client) applyRecord(kind byte, tick uint64, r *wire.Reader) bool {
 		return true
 	case wire.RecordCall:
 		var call wire.Call
-		if call.Read(r); r.Bad() || call.Target >= uint64(len(c.seats)) {
+		if call.Read(r); r.Bad() || call.Target >= uint64(len(c.handles)) {
 			return false
 		}
 		c.receiveCall(&call, tick)
@@ -64,12 +64,12 @@ func (c *Client) applyRecord(kind byte, tick uint64, r *wire.Reader) bool {
 	return false
 }
 
-// held returns the replica in a seat, or nil.
-func (c *Client) held(seat int) *replica {
-	if seat >= len(c.seats) || c.seats[seat].header == nil {
+// held returns the replica that a handle names, or nil.
+func (c *Client) held(handle int) *replica {
+	if handle >= len(c.handles) || c.handles[handle].header == nil {
 		return nil
 	}
-	return c.seats[seat]
+	return c.handles[handle]
 }
 
 func validStanding(s state.Standing) bool {
@@ -78,15 +78,15 @@ func validStanding(s state.Standing) bool {
 
 func (c *Client) applySpawn(tick uint64, r *wire.Reader) bool {
 	types := c.config.Schema.Types
-	seat, id, typ, standing, key := r.Index(), world.ID(r.Uint()), r.Index(), state.Standing(r.Byte()), string(r.Blob())
+	handle, id, typ, standing, key := r.Index(), world.ID(r.Uint()), r.Index(), state.Standing(r.Byte()), string(r.Blob())
 	if c.World.Actor(id) != nil {
 		c.flush() // its despawn may be waiting
 	}
-	if r.Bad() || seat > len(c.seats) || c.held(seat) != nil || id == 0 || c.World.Actor(id) != nil || typ >= len(types) || !validStanding(standing) {
+	if r.Bad() || handle > len(c.handles) || c.held(handle) != nil || id == 0 || c.World.Actor(id) != nil || typ >= len(types) || !validStanding(standing) {
 		return false
 	}
 	c.makeWayForPawn(standing)
-	spawned := c.spawn(seat, id, types[typ], key, tick)
+	spawned := c.spawn(handle, id, types[typ], key, tick)
 	c.stand(spawned, standing)
 	return c.applyState(spawned, tick, r, types[typ].Layout.Every)
 }

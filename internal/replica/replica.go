@@ -9,7 +9,7 @@ import (
 	"github.com/earshot-net/earshot/internal/world"
 )
 
-// replica is the actor in one seat. After its despawn it stays until the seat is used again, so that late datagrams
+// replica is the actor that one handle names. After its despawn it stays until the handle is used again, so that late datagrams
 // can still be read.
 type replica struct {
 	header *world.Header // nil after the despawn
@@ -27,17 +27,17 @@ type replica struct {
 	left     world.Reason
 }
 
-func (c *Client) spawn(seat int, id world.ID, t *catalog.Type, key string, tick uint64) *replica {
+func (c *Client) spawn(handle int, id world.ID, t *catalog.Type, key string, tick uint64) *replica {
 	if c.rows[t.Index] == nil {
 		c.rows[t.Index] = t.NewRows(c.router.Topics)
 	}
 	a := t.New()
 	r := &replica{header: c.World.Insert(a, &t.Type, id, key), id: id, rows: c.rows[t.Index], mirror: state.NewMirror(&t.Layout), spawned: tick}
 	r.row = r.rows.Add(a)
-	if seat == len(c.seats) {
-		c.seats = append(c.seats, nil)
+	if handle == len(c.handles) {
+		c.handles = append(c.handles, nil)
 	}
-	c.seats[seat] = r
+	c.handles[handle] = r
 	c.batch.join(r)
 	r.watched = t.Layout.Every // initial state is not a change
 	c.batch.add(hook{kind: spawned, actor: r.header})
@@ -115,7 +115,7 @@ func (c *Client) readUpdate(bits *wire.BitReader, r *replica, age state.Age, tic
 	}
 }
 
-// despawn frees the seat now. The actor leaves the world when its turn comes among the hooks.
+// despawn frees the handle now. The actor leaves the world when its turn comes among the hooks.
 func (c *Client) despawn(r *replica, reason world.Reason) {
 	c.batch.add(hook{kind: despawned, actor: r.header, reason: reason})
 	r.rows.Remove(r.row)

@@ -14,6 +14,7 @@ import (
 type answer struct {
 	router *Router
 	call   Received
+	stay   uint64
 	given  bool
 }
 
@@ -27,7 +28,7 @@ func (a *answer) take() bool {
 func (a *answer) give(encode func(*wire.Coder), err error) {
 	r, call := a.router, &a.call
 	r.world.MustBeOpen("a reply")
-	if !a.take() {
+	if !a.take() || a.stay != r.Stay {
 		return
 	}
 	if err != nil {

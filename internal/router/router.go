@@ -34,6 +34,8 @@ type Router struct {
 	Topics []catalog.Topic
 	Room   string
 	Limits Limits
+	// Stay changes when a client goes to another room. Answers to calls from before then go nowhere.
+	Stay uint64
 
 	world  *world.World
 	side   rpc.Side

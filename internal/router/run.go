@@ -109,7 +109,7 @@ func (in *running) Decoded() error {
 }
 
 func (in *running) Answer() func(func(*wire.Coder), error) {
-	in.answer = &answer{router: in.router, call: in.call}
+	in.answer = &answer{router: in.router, call: in.call, stay: in.router.Stay}
 	in.answer.call.Args = nil
 	return in.answer.give
 }

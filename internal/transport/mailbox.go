@@ -86,9 +86,7 @@ func (m *Mailbox) Ready() <-chan struct{} { return m.ready }
 func (m *Mailbox) Receive(in *wire.Inbox) {
 	m.mu.Lock()
 	defer m.mu.Unlock()
-	in.Stream, in.At, in.End = append(in.Stream, m.waiting.Stream...), m.at, m.end
-	for datagram := range m.waiting.Datagrams.All {
-		in.Datagrams.Add(datagram)
-	}
+	in.Append(&m.waiting)
+	in.At, in.End = m.at, m.end
 	m.waiting.Reset()
 }

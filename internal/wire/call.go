@@ -2,7 +2,7 @@ package wire
 
 // Call is a call as it travels, in either direction.
 type Call struct {
-	// Target is the actor: its id from a client, and its seat from the server.
+	// Target is the actor: its id from a client, and its handle from the server.
 	Target uint64
 	Method int
 	// ReplyID is 0 for a call without a reply.

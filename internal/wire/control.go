@@ -1,14 +1,15 @@
 package wire
 
 import (
-	"strings"
+	"maps"
+	"slices"
 	"time"
 )
 
 // Message is the MessagePack body of a control frame.
 type Message interface{ code(*Coder) }
 
-var controlRules = Rules{Nesting: 1}
+var controlRules = Rules{Nesting: 2}
 
 // AppendMessage appends a control frame.
 func AppendMessage(b []byte, kind byte, m Message) []byte {
@@ -27,45 +28,139 @@ func ReadMessage(body []byte, m Message) error {
 }
 
 // MaxHello bounds a client's first frame.
-const MaxHello = 4 << 10
+const MaxHello = 16 << 10
+
+// Purpose is why a client has connected.
+type Purpose int
+
+// The purposes.
+const (
+	ToJoin Purpose = iota
+	ToList
+	ToResume
+)
 
 // Hello is a client's first frame.
 type Hello struct {
 	// Version comes first in every version, so it can be read even where the rest cannot.
-	Version    int
+	Version int
+	Purpose Purpose
+
+	Credentials string // to join or list
+	// To join. Unless it Loads, the client is ready for its first room at once.
 	SchemaHash []byte
 	Room       string
+	Loads      bool
+	// To resume.
+	Token             string
+	Attempt, Received uint64
 }
 
 func (h *Hello) code(c *Coder) {
 	c.Count(&h.Version)
-	c.Bytes(&h.SchemaHash)
-	c.String(&h.Room)
+	c.Count((*int)(&h.Purpose))
+	switch h.Purpose {
+	case ToJoin:
+		c.String(&h.Credentials)
+		c.Bytes(&h.SchemaHash)
+		c.String(&h.Room)
+		c.Bool(&h.Loads)
+	case ToList:
+		c.String(&h.Credentials)
+	case ToResume:
+		c.String(&h.Token)
+		c.Uint(&h.Attempt)
+		c.Uint(&h.Received)
+	default:
+		c.Fail(ErrRange)
+	}
 }
 
-// Welcome admits a client to a room.
+// Welcome answers a client that joins. The session's stream begins after it.
 type Welcome struct {
-	Conn     uint64
-	Room     string
-	Epoch    uint64 // on every datagram of this stay in the room
-	Tick     uint64
-	TickRate int
+	Conn  uint64
+	Token string // the secret with which it resumes
+	Grace time.Duration
 	// What the server accepts from this client.
 	MaxCall, MaxNesting int
+}
+
+func (w *Welcome) code(c *Coder) {
+	c.Uint(&w.Conn)
+	c.String(&w.Token)
+	c.Int((*int64)(&w.Grace))
+	c.Count(&w.MaxCall)
+	c.Count(&w.MaxNesting)
+}
+
+// Resumed answers a client that resumes. The session's stream goes on after it.
+type Resumed struct{ Received uint64 }
+
+func (r *Resumed) code(c *Coder) { c.Uint(&r.Received) }
+
+// Room describes a room to clients.
+type Room struct {
+	Name, Level       string
+	Players, Capacity int
+	Locked            bool
+	Metadata          map[string]string
+}
+
+// leastRoom is the fewest bytes that a Room takes.
+const leastRoom = 6
+
+func (r *Room) code(c *Coder) {
+	c.String(&r.Name)
+	c.String(&r.Level)
+	c.Count(&r.Players)
+	c.Count(&r.Capacity)
+	c.Bool(&r.Locked)
+	keys := slices.Sorted(maps.Keys(r.Metadata))
+	if n := c.OpenMap(len(keys), 2); c.Decoding() && n > 0 {
+		keys, r.Metadata = make([]string, n), map[string]string{}
+	}
+	for _, key := range keys {
+		value := r.Metadata[key]
+		c.String(&key)
+		if c.String(&value); c.Decoding() {
+			r.Metadata[key] = value
+		}
+	}
+	c.Close()
+}
+
+// Rooms answers a client that lists.
+type Rooms []Room
+
+func (rs *Rooms) code(c *Coder) {
+	if n := c.OpenSlice(len(*rs), leastRoom); c.Decoding() {
+		*rs = make(Rooms, max(n, 0))
+	}
+	for i := range *rs {
+		(*rs)[i].code(c)
+	}
+	c.Close()
+}
+
+// Enter begins a stay in a room.
+type Enter struct {
+	Room
+	Epoch    uint64 // on every datagram of this stay
+	Seat     int
+	Tick     uint64
+	TickRate int
 }
 
 // MaxTickRate is the most ticks in a second.
 const MaxTickRate = 1000
 
-func (w *Welcome) code(c *Coder) {
-	c.Uint(&w.Conn)
-	c.String(&w.Room)
-	c.Uint(&w.Epoch)
-	c.Uint(&w.Tick)
-	c.Count(&w.TickRate)
-	c.Count(&w.MaxCall)
-	c.Count(&w.MaxNesting)
-	if w.TickRate < 1 || w.TickRate > MaxTickRate || !ValidTick(w.Tick, w.TickRate) {
+func (e *Enter) code(c *Coder) {
+	e.Room.code(c)
+	c.Uint(&e.Epoch)
+	c.Count(&e.Seat)
+	c.Uint(&e.Tick)
+	c.Count(&e.TickRate)
+	if e.Epoch == 0 || e.TickRate < 1 || e.TickRate > MaxTickRate || !ValidTick(e.Tick, e.TickRate) {
 		c.Fail(ErrRange)
 	}
 }
@@ -90,65 +185,4 @@ func (s *SchemaLines) code(c *Coder) {
 		c.String(&(*s)[i])
 	}
 	c.Close()
-}
-
-// EndReason is why a connection ended. The replication package explains each.
-type EndReason uint8
-
-// The reasons.
-const (
-	Left EndReason = iota + 1
-	Kicked
-	RoomClosed
-	RoomFailed
-	ServerClosed
-	LinkLost
-	VersionMismatch
-	SchemaMismatch
-	NoSuchRoom
-	HandshakeTimeout
-	ProtocolViolation
-	CallTooLarge
-	Flooding
-	TooSlow
-	HandlerPanicked
-)
-
-// MaxDetail bounds the text that travels with a reason, so that it also fits QUIC's close frame.
-const MaxDetail = 1000
-
-// End is the end of a connection, and the body of a FrameBye.
-type End struct {
-	Reason EndReason
-	Detail string
-	// Remote is set if the other side ended it. It does not travel.
-	Remote bool
-}
-
-// Brief returns Detail, cut to MaxDetail.
-func (e *End) Brief() string {
-	return strings.ToValidUTF8(e.Detail[:min(len(e.Detail), MaxDetail)], "")
-}
-
-func (e *End) code(c *Coder) {
-	reason, detail := int(e.Reason), e.Brief()
-	c.Count(&reason)
-	if c.String(&detail); c.Decoding() {
-		*e = End{Reason: EndReason(reason), Detail: detail, Remote: true}
-	}
-	if reason < 1 || reason > 255 || len(detail) > MaxDetail {
-		c.Fail(ErrRange)
-	}
-}
-
-// Violation returns the End for a peer that broke the protocol.
-func Violation(detail string) End { return End{Reason: ProtocolViolation, Detail: detail} }
-
-// ReadBye returns the End that a FrameBye gives.
-func ReadBye(body []byte) End {
-	var end End
-	if err := ReadMessage(body, &end); err != nil {
-		return Violation("bad goodbye: " + err.Error())
-	}
-	return end
 }

@@ -71,3 +71,22 @@ func (u *Up) Append(b []byte) []byte {
 func (u *Up) Read(r *Reader) {
 	*u = Up{Epoch: r.Uint(), Seq: r.Uint(), Applied: Window{r.Uint(), r.Uint()}}
 }
+
+// MaxReceipt is the most bytes that a receipt takes.
+const MaxReceipt = 11
+
+// AppendReceipt encodes a datagram that confirms so many bytes of the stream. Its first byte is no room's epoch.
+func AppendReceipt(b []byte, received uint64) []byte { return AppendUint(append(b, 0), received) }
+
+// ReadReceipt decodes a datagram, if it is a receipt.
+func ReadReceipt(datagram []byte) (received uint64, ok bool) {
+	r := NewReader(datagram)
+	epoch, received := r.Byte(), r.Uint()
+	return received, epoch == 0 && !r.Bad() && !r.More()
+}
+
+// InEpoch reports whether a datagram is for a stay in a room. Epochs count from 1.
+func InEpoch(datagram []byte, epoch uint64) bool {
+	r := NewReader(datagram)
+	return r.Uint() == epoch
+}

@@ -15,6 +15,10 @@ const (
 	FrameCall                    // client
 	FrameReply                   // client
 	FrameAck                     // client: the latest FrameTick that it has applied
+	FrameEnter                   // server: a stay in a room begins, and the last one has ended
+	FrameReady                   // client: it has loaded that room, and sends nothing more for the last
+	FrameResumed                 // server, in place of a welcome
+	FrameRooms                   // server, in place of a welcome
 )
 
 // The records in a FrameTick.
@@ -79,6 +83,14 @@ type Batch struct {
 // Size is the number of bytes in the batch.
 func (b *Batch) Size() int { return len(b.Stream) + b.Datagrams.Size() }
 
+// Append adds a copy of another batch.
+func (b *Batch) Append(other *Batch) {
+	b.Stream = append(b.Stream, other.Stream...)
+	for datagram := range other.Datagrams.All {
+		b.Datagrams.Add(datagram)
+	}
+}
+
 // Reset empties the batch.
 func (b *Batch) Reset() {
 	b.Stream, b.Lazy = Recycle(b.Stream), false
@@ -98,6 +110,8 @@ type Inbox struct {
 	Batch
 	// At is when the latest of it arrived.
 	At time.Time
+	// Away is set while a lost link may yet be resumed.
+	Away bool
 	// End is set once nothing more can arrive.
 	End  *End
 	read int // bytes of Stream
@@ -127,6 +141,12 @@ func (in *Inbox) Next(limit int) (f Frame, ok bool) {
 	}
 	in.read += n + int(length)
 	return Frame{Kind: rest[n], Body: rest[n+1 : n+int(length)]}, true
+}
+
+// HasFrame reports whether the whole of the next frame has come.
+func (in *Inbox) HasFrame() bool {
+	length, n := binary.Uvarint(in.Stream[in.read:])
+	return n != 0 && (n < 0 || length <= uint64(len(in.Stream)-in.read-n))
 }
 
 // Discard frees the frames that have been taken.

@@ -18,6 +18,11 @@ type Conn struct {
 	Slot int
 	// Closing is set once nothing more can be sent, and Gone once the room's Leave has run.
 	Closing, Gone bool
+	// Away is set while its link is lost and may be resumed.
+	Away bool
+	Seat int
+	// Carried is what it brought from its last room, and then its identity. Either may be nil.
+	Carried [2]any
 
 	Pawn   *Header
 	Owned  Set[*Header] // directly

@@ -98,7 +98,7 @@ func (w *World) forget(h *Header) {
 	h.unlink()
 }
 
-// Close despawns the actors that were there when it was first called, newest first. After a panic it can be called again.
+// Close despawns the actors that were there when it began, newest first. After a panic, another call goes on from there.
 func (w *World) Close() {
 	if w.closing == nil {
 		w.closing = slices.Clone(w.rosters.everyone.actors)
@@ -108,4 +108,5 @@ func (w *World) Close() {
 		w.closing = w.closing[:len(w.closing)-1]
 		w.Despawn(h, Closed)
 	}
+	w.closing = nil
 }

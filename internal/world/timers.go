@@ -36,6 +36,14 @@ func (w *World) StartTimer(actor *Header, delay, period time.Duration, fn func()
 	return t
 }
 
+// SetClock moves a client's world to another room's clock. Its timers keep the time that they have left.
+func (w *World) SetClock(now time.Duration) {
+	for _, t := range w.timers.queue {
+		t.due += now - w.Now
+	}
+	w.Now = now
+}
+
 // Stop cancels the timer, if it is still waiting.
 func (t *Timer) Stop() {
 	if t.index < 0 {

@@ -53,6 +53,7 @@ type Authority interface {
 	Stirred(h *Header)
 	ConnTouched(c *Conn)
 	Kick(c *Conn, message string)
+	Travel(c *Conn, room string, carried any) error
 }
 
 // New returns an empty world for actors of the given types.

@@ -8,57 +8,60 @@ import (
 	"github.com/earshot-net/earshot/internal/wire"
 )
 
-// cable is a simulated link.
-type cable struct {
+// route is the conditions of one client's links. It implements harness.Network.
+type route struct {
 	net       *Net
 	link      Link
 	downSince time.Time
-	ends      [2]*plug // the client's and the server's
+	received  func([]byte) // the client's Tap
 }
 
-// plug is one end of a cable. It implements transport.Link.
+func (r *route) set(l Link) {
+	if l.Down && !r.link.Down {
+		r.downSince = r.net.clock.now
+	}
+	r.link = l.mustBeValid()
+}
+
+func (r *route) Listen(accept func(transport.Link)) { r.net.accept = accept }
+
+func (r *route) Dial() transport.Link {
+	var ends [2]*plug
+	for i := range ends {
+		ends[i] = &plug{route: r, Mailbox: transport.NewMailbox(), made: r.net.clock.now, out: pipe{random: rand.New(rand.NewPCG(r.net.random.Uint64(), 0))}}
+	}
+	ends[0].other, ends[1].other, ends[0].client = ends[1], ends[0], true
+	r.net.accept(ends[1])
+	return ends[0]
+}
+
+// plug is one end of a simulated link. It implements transport.Link.
 type plug struct {
 	*transport.Mailbox
-	cable    *cable
-	out      pipe
-	other    *plug
-	received func([]byte)
+	route  *route
+	made   time.Time
+	client bool
+	out    pipe
+	other  *plug
 }
 
-func (n *Net) newCable(l Link) *cable {
-	c := &cable{net: n}
-	c.set(l)
-	for i := range c.ends {
-		c.ends[i] = &plug{Mailbox: transport.NewMailbox(), cable: c, out: pipe{random: rand.New(rand.NewPCG(n.random.Uint64(), 0))}}
-	}
-	c.ends[0].other, c.ends[1].other = c.ends[1], c.ends[0]
-	return c
-}
-
-func (c *cable) set(l Link) {
-	if l.Down && !c.link.Down {
-		c.downSince = c.net.clock.now
-	}
-	c.link = l.mustBeValid()
-}
-
-func (p *plug) Send(b *wire.Batch)    { p.out.send(b, p.cable.link, p.cable.net.clock.now) }
+func (p *plug) Send(b *wire.Batch)    { p.out.send(b, p.route.link, p.route.net.clock.now) }
 func (p *plug) Queued() int           { return p.out.queued }
-func (p *plug) Path() wire.Path       { return p.cable.link.path(wire.Path{}) }
-func (p *plug) Done() <-chan struct{} { return p.cable.net.clock.closed }
+func (p *plug) Path() wire.Path       { return p.route.link.path(wire.Path{}) }
+func (p *plug) Done() <-chan struct{} { return p.route.net.clock.closed }
 
 func (p *plug) Close(end wire.End) {
 	p.End(end)
 	end.Remote = true
-	p.out.close(end, p.cable.link, p.cable.net.clock.now)
+	p.out.close(end, p.route.link, p.route.net.clock.now)
 }
 
 func (p *plug) Receive(in *wire.Inbox) {
-	c := p.cable
+	c := p.route
 	now := c.net.clock.now
 	if end := p.other.out.deliver(c.link, now, p.put); end != nil {
 		p.End(*end)
-	} else if c.link.Down && now.Sub(c.downSince) >= c.net.idleTimeout {
+	} else if c.link.Down && now.Sub(later(c.downSince, p.made)) >= c.net.idleTimeout {
 		lost := wire.End{Reason: wire.LinkLost, Detail: "the link was down for too long"}
 		p.End(lost)
 		p.other.End(lost)
@@ -67,12 +70,12 @@ func (p *plug) Receive(in *wire.Inbox) {
 }
 
 func (p *plug) put(b *wire.Batch, at time.Time) {
-	if p.received != nil {
+	if received := p.route.received; received != nil && p.client {
 		for datagram := range b.Datagrams.All {
-			p.received(datagram)
+			received(datagram)
 		}
 		if len(b.Stream) > 0 {
-			p.received(b.Stream)
+			received(b.Stream)
 		}
 	}
 	p.Put(b, at)

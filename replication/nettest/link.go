@@ -20,7 +20,8 @@ type Link struct {
 	Loss, Duplication, Reordering float64
 	// Bandwidth is in bytes a second, or 0 for no limit. Datagrams that would queue for over 250 ms are lost.
 	Bandwidth int
-	// Down is a partition: datagrams are lost, and the stream waits. After Limits.IdleTimeout the link is lost.
+	// Down is a partition: datagrams are lost, and the stream waits. After Limits.IdleTimeout the link is lost, and
+	// the client tries to resume.
 	Down bool
 }
 

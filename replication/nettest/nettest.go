@@ -8,6 +8,8 @@ package nettest
 
 import (
 	"cmp"
+	"context"
+	"fmt"
 	"log/slog"
 	"math/rand/v2"
 	"strings"
@@ -16,6 +18,7 @@ import (
 	"github.com/earshot-net/earshot/actor"
 	"github.com/earshot-net/earshot/internal/harness"
 	"github.com/earshot-net/earshot/internal/transport"
+	"github.com/earshot-net/earshot/internal/world"
 	"github.com/earshot-net/earshot/replication"
 	"github.com/earshot-net/earshot/replication/schema"
 )
@@ -34,12 +37,14 @@ type Options struct {
 	Seed uint64
 	// Limits are the server's and each client's.
 	Limits replication.Limits
-	Room   replication.RoomOptions
+	// Room is for the first room. Its tick is the length of a step.
+	Room         replication.RoomOptions
+	Authenticate func(ctx context.Context, credentials string) (replication.Identity, error)
 	// Logger is the server's and each client's. The default writes to the test's log.
 	Logger *slog.Logger
 }
 
-// Net is a server with one room, and its clients. It is closed when the test ends.
+// Net is a server and its clients. It starts with one room, called "test"; Server opens more. It is closed when the test ends.
 type Net struct {
 	Server *replication.Server
 	Room   *replication.Room
@@ -47,7 +52,9 @@ type Net struct {
 	t           T
 	schema      *schema.Schema
 	options     Options
-	world       *actor.World
+	worlds      map[string]*actor.World
+	byID        map[actor.ConnID]*Client
+	failure     error
 	clock       clock
 	interval    time.Duration
 	idleTimeout time.Duration
@@ -60,15 +67,15 @@ type Net struct {
 // New starts a room with the given rules, which may be nil, and runs its first tick.
 func New(t T, s *schema.Schema, rules replication.Rules, options *Options) *Net {
 	t.Helper()
-	n := &Net{t: t, schema: s, options: *cmp.Or(options, &Options{})}
+	n := &Net{t: t, schema: s, options: *cmp.Or(options, &Options{}), worlds: map[string]*actor.World{}, byID: map[actor.ConnID]*Client{}}
 	n.options.Logger = cmp.Or(n.options.Logger, slog.New(slog.NewTextHandler(testLog{t}, &slog.HandlerOptions{ReplaceAttr: withoutTime})))
 	n.random = rand.New(rand.NewPCG(n.options.Seed, 0))
 	n.clock = clock{now: time.Unix(0, 0), step: n.step, closed: make(chan struct{})}
 	close(n.clock.closed)
 	n.idleTimeout = cmp.Or(n.options.Limits.IdleTimeout, 10*time.Second)
 
-	serverOptions := &replication.ServerOptions{Limits: n.options.Limits, Logger: n.options.Logger}
-	*harness.Of(serverOptions) = harness.Replacements{Runner: &n.clock, Network: network{net: n}}
+	serverOptions := &replication.ServerOptions{Limits: n.options.Limits, Logger: n.options.Logger, Authenticate: n.options.Authenticate}
+	*harness.Of(serverOptions) = harness.Replacements{Runner: &n.clock, Network: &route{net: n}, Observer: observer{n}}
 	var err error
 	if n.Server, err = replication.Listen("nettest:1", s, serverOptions); err == nil {
 		n.Room, err = n.Server.NewRoom("test", rules, &n.options.Room)
@@ -78,28 +85,38 @@ func New(t T, s *schema.Schema, rules replication.Rules, options *Options) *Net 
 	}
 	t.Cleanup(n.close)
 	n.interval = time.Second / time.Duration(cmp.Or(n.options.Room.TickRate, 30))
-	n.Room.Post(func(w *actor.World) { n.world = w })
 	n.step()
 	return n
 }
 
-// close runs the hooks of a shutdown, and fails the test if the room has panicked.
+// close runs the hooks of a shutdown, and fails the test if a room has panicked.
 func (n *Net) close() {
 	if n.stepping { // the test failed inside a step
 		return
 	}
 	_ = n.Server.Close() // there is no socket to fail
-	if err := n.Room.Wait(); err != nil {
-		n.t.Fatalf("nettest: the room failed: %v", err)
+	for len(n.clock.jobs) > 0 {
+		n.step()
 	}
 	for _, c := range n.clients {
 		c.Close()
 	}
-	n.step()
+	if n.step(); n.failure != nil {
+		n.t.Fatalf("nettest: %v", n.failure)
+	}
 }
 
-// World returns the server's world. What the test does to it counts as done at the start of the next tick.
-func (n *Net) World() *actor.World { return n.world }
+// World returns the server's world of the first room. What the test does to it counts as done at the start of the next tick.
+func (n *Net) World() *actor.World { return n.WorldOf("test") }
+
+// WorldOf is World for the room that last had that name, and fails the test if none has.
+func (n *Net) WorldOf(room string) *actor.World {
+	if n.worlds[room] == nil {
+		n.t.Helper()
+		n.t.Fatalf("nettest: no room has been called %q", room)
+	}
+	return n.worlds[room]
+}
 
 // Step runs that many ticks. In each, the server ticks and then every client that is not paused updates. On a perfect
 // link, clients therefore see a tick in the same step, and their calls run in the next.
@@ -111,7 +128,7 @@ func (n *Net) Step(ticks int) {
 
 func (n *Net) step() {
 	if n.stepping {
-		panic("nettest: a step inside a step: call Step, Run, Until, Join and Host only from the test itself")
+		panic("nettest: a step inside a step: call Step, Run, Until, Join, Dial and Host only from the test itself")
 	}
 	n.stepping = true
 	n.clock.advance(n.interval)
@@ -136,17 +153,22 @@ func (n *Net) Until(done func() bool) {
 	}
 }
 
-// network is the harness.Network of the server, or of one client.
-type network struct {
-	net   *Net
-	cable *cable
+// observer is the harness.Observer of a Net's server.
+type observer struct{ net *Net }
+
+func (o observer) Opened(room string, w *world.World) { o.net.worlds[room] = (*actor.World)(&w.Face) }
+
+func (o observer) Joined(c *world.Conn) {
+	conn := (*actor.Conn)(&c.Face)
+	if client := o.net.byID[conn.ID()]; client != nil {
+		client.Conn = conn
+	} else {
+		o.net.byID[conn.ID()] = &Client{Conn: conn} // its Dial has yet to return
+	}
 }
 
-func (w network) Listen(accept func(transport.Link)) { w.net.accept = accept }
-
-func (w network) Dial() transport.Link {
-	w.net.accept(w.cable.ends[1])
-	return w.cable.ends[0]
+func (o observer) Failed(room string, err error) {
+	o.net.failure = cmp.Or(o.net.failure, fmt.Errorf("the room %q failed: %w", room, err))
 }
 
 type testLog struct{ t T }

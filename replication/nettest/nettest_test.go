@@ -91,7 +91,7 @@ func TestBandwidthAndPartitionsHoldTheStreamBack(t *testing.T) {
 		t.Errorf("a call across a partition of 9 s took %v", took)
 	}
 	c.SetLink(nettest.Link{Down: true})
-	if net.Run(11 * time.Second); !errors.Is(c.Err(), replication.LinkLost) || c.Conn.Connected() {
+	if net.Run(41 * time.Second); !errors.Is(c.Err(), replication.LinkLost) || c.Conn.Connected() {
 		t.Errorf("after a long partition: %v", c.Err())
 	}
 }
@@ -150,7 +150,7 @@ func TestDegradeDelaysALiveConnection(t *testing.T) {
 		room, err := srv.NewRoom("live", nil, &replication.RoomOptions{TickRate: 1000})
 		must(t, err)
 		set := nettest.Degrade(options, nettest.Link{Latency: 100 * time.Millisecond})
-		c, err := room.Host(t.Context(), options)
+		c, err := srv.Host(t.Context(), "live", options)
 		must(t, err)
 		defer c.Close()
 		must(t, <-room.Post(func(w *actor.World) { w.Conn(c.World().Self().ID()).Possess(actor.Spawn(w, &thing{})) }))

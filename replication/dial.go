@@ -1,0 +1,186 @@
+package replication
+
+import (
+	"context"
+	"crypto/tls"
+	"errors"
+	"fmt"
+	"net"
+
+	"github.com/earshot-net/earshot/internal/harness"
+	"github.com/earshot-net/earshot/internal/transport"
+	"github.com/earshot-net/earshot/internal/transport/quiclink"
+	"github.com/earshot-net/earshot/internal/wire"
+	"github.com/earshot-net/earshot/replication/schema"
+)
+
+// Dial joins the room or pool at a URL. The server's identity is always verified. If the server refuses, the error
+// holds a *[Disconnect]. The context covers only the dialling.
+//
+// The client has a seat when Dial returns and, unless it has a Load hook, the room's Join has run; a kick in Join comes
+// from Update, after the calls made before it. The world is empty until the first Update, so listeners that are added
+// before then miss nothing.
+func Dial(ctx context.Context, url string, s *schema.Schema, options *ClientOptions) (*Client, error) {
+	d, room, err := newDialer(url, options)
+	if err = errors.Join(err, d.use(s)); err != nil {
+		return nil, fmt.Errorf("earshot: dial: %w", err)
+	}
+	return d.join(ctx, room)
+}
+
+// Host is Dial from the server's own process, over a link in memory, to the room or pool of that name, or the oldest
+// for "". The host is an ordinary client with replicas of its own, so a game that works hosted works remote.
+// It waits for the room's next tick, so no room's own goroutine may call it.
+func (s *Server) Host(ctx context.Context, room string, options *ClientOptions) (*Client, error) {
+	d := &dialer{options: *orZero(options)}
+	var err error
+	if d.settings, err = newSettings(d.options.Limits, d.options.Logger, harness.Of(&d.options)); err != nil {
+		return nil, fmt.Errorf("earshot: host: %w", err)
+	}
+	d.schema, d.limits.MaxBacklog = s.schema, s.limits.MaxBacklog
+	d.connect = func(context.Context) (transport.Link, error) {
+		near, far := transport.Pair(d.outside.Runner.Now)
+		(&caller{server: s, link: far, deadline: s.handshakeDeadline(), host: true}).await()
+		return near, nil
+	}
+	return d.join(ctx, room)
+}
+
+// ListRooms asks the server at a URL for its listed rooms. Of the options it uses the credentials and the roots.
+func ListRooms(ctx context.Context, url string, options *ClientOptions) ([]RoomInfo, error) {
+	d, _, err := newDialer(url, options)
+	if err != nil {
+		return nil, fmt.Errorf("earshot: list rooms: %w", err)
+	}
+	var rooms wire.Rooms
+	link, _, err := d.handshake(ctx, &wire.Hello{Purpose: wire.ToList}, answer{wire.FrameRooms, &rooms})
+	if err != nil {
+		return nil, fmt.Errorf("earshot: list rooms: %w", err)
+	}
+	link.Close(wire.End{Reason: wire.Left})
+	d.outside.Runner.Await(ctx, link.Done())
+	infos := make([]RoomInfo, len(rooms))
+	for i, room := range rooms {
+		infos[i] = RoomInfo(room)
+	}
+	return infos, nil
+}
+
+// dialer makes a client's links.
+type dialer struct {
+	settings
+	options ClientOptions
+	connect func(context.Context) (transport.Link, error)
+}
+
+func newDialer(url string, options *ClientOptions) (d *dialer, room string, err error) {
+	d = &dialer{options: *orZero(options)}
+	to, urlErr := parseAddress(url)
+	d.settings, err = newSettings(d.options.Limits, d.options.Logger, harness.Of(&d.options))
+	d.connect = func(ctx context.Context) (transport.Link, error) {
+		link, err := d.dialQUIC(ctx, to)
+		if _, unverified := errors.AsType[*tls.CertificateVerificationError](err); unverified {
+			err = fmt.Errorf("if the server made its own key, the URL lacks its fingerprint: %w", err)
+		}
+		if err != nil {
+			return nil, fmt.Errorf("%s: %w", to.hostPort, err)
+		}
+		return link, nil
+	}
+	return d, to.room, errors.Join(err, urlErr)
+}
+
+func (d *dialer) dialQUIC(ctx context.Context, to address) (transport.Link, error) {
+	if d.outside.Network != nil {
+		return d.outside.Network.Dial(), nil
+	}
+	server, err := net.ResolveUDPAddr("udp", to.hostPort)
+	if err != nil {
+		return nil, err
+	}
+	local := &net.UDPAddr{}
+	if server.IP.IsLoopback() {
+		local.IP = server.IP // or some firewalls ask the user
+	}
+	socket, err := d.socket(func() (net.PacketConn, error) { return net.ListenUDP("udp", local) })
+	if err != nil {
+		return nil, err
+	}
+	return quiclink.Dial(ctx, socket, server, to.clientTLS(d.options.RootCAs), d.limits.timeouts())
+}
+
+// open makes a link and says hello on it.
+func (d *dialer) open(ctx context.Context, hello *wire.Hello) (transport.Link, error) {
+	hello.Version, hello.Credentials = wire.Version, d.options.Credentials
+	greeting := wire.Batch{Stream: wire.AppendMessage(nil, wire.FrameHello, hello)}
+	if len(greeting.Stream) > wire.MaxHello {
+		return nil, fmt.Errorf("the credentials and the room's name take over %d bytes: send less", wire.MaxHello)
+	}
+	link, err := d.connect(ctx)
+	if err != nil {
+		return nil, err
+	}
+	if d.outside.Wrap != nil {
+		link = d.outside.Wrap(link)
+	}
+	link.Send(&greeting)
+	return link, nil
+}
+
+// answer is a frame that a handshake expects, and where to put it.
+type answer struct {
+	kind byte
+	into wire.Message
+}
+
+// poll takes the answer if it has come, or returns why it never will.
+func (d *dialer) poll(link transport.Link, in *wire.Inbox, want answer) (done bool, end *wire.End) {
+	link.Receive(in)
+	var theirs wire.SchemaLines
+	switch f, ok := in.Next(d.limits.MaxBacklog); {
+	case !ok:
+		in.Datagrams.Reset() // they are sent again
+		return false, in.End
+	case f.Kind == want.kind && wire.ReadMessage(f.Body, want.into) == nil:
+		return true, nil
+	case f.Kind == wire.FrameSchema && d.schema != nil && wire.ReadMessage(f.Body, &theirs) == nil:
+		return false, &wire.End{Reason: wire.SchemaMismatch, Detail: d.schema.Differences(theirs) + ": build both sides from the same code"}
+	case f.Kind == wire.FrameBye:
+		return false, new(wire.ReadBye(f.Body))
+	default:
+		return false, new(wire.Violation("bad answer to hello"))
+	}
+}
+
+// handshake opens a link and waits for an answer, and then for the next frame to begin if a stream is to follow.
+func (d *dialer) handshake(caller context.Context, hello *wire.Hello, want answer) (transport.Link, *wire.Inbox, error) {
+	deadline := d.handshakeDeadline()
+	ctx, cancel := context.WithTimeout(caller, d.limits.HandshakeTimeout)
+	defer cancel()
+	link, err := d.open(ctx, hello)
+	if err != nil {
+		return nil, nil, err
+	}
+	in, answered := &wire.Inbox{}, false
+	for {
+		var end *wire.End
+		if !answered {
+			answered, end = d.poll(link, in, want)
+		} else {
+			link.Receive(in)
+		}
+		if answered && (hello.Purpose != wire.ToJoin || in.End != nil || in.HasFrame()) {
+			return link, in, nil
+		}
+		if end == nil && (ctx.Err() != nil || !d.outside.Runner.Now().Before(deadline)) {
+			end = &wire.End{Reason: wire.HandshakeTimeout, Detail: "the server did not answer: check that it calls Serve"}
+		}
+		if end != nil {
+			send(link, wire.FrameBye, end)
+			link.Close(*end)
+			d.outside.Runner.Await(caller, link.Done())
+			return nil, nil, errors.Join(disconnect(*end), context.Cause(caller))
+		}
+		d.outside.Runner.Await(ctx, link.Ready())
+	}
+}

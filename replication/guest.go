@@ -1,0 +1,143 @@
+package replication
+
+import (
+	"fmt"
+	"slices"
+	"time"
+
+	"github.com/earshot-net/earshot/internal/authority"
+	"github.com/earshot-net/earshot/internal/session"
+	"github.com/earshot-net/earshot/internal/wire"
+	"github.com/earshot-net/earshot/internal/world"
+)
+
+// guest is a player's connection, on the server. It belongs to the goroutine of the room where it has its seat.
+type guest struct {
+	*authority.Peer // a new one for each stay
+	session         *session.Session
+	token           string
+	host            bool
+
+	seat     seat
+	ready    bool      // it needs no loading
+	deadline time.Time // for loading
+	hungUp   bool
+
+	// Where it is traveling to, and with what.
+	destination seat
+	luggage     any
+}
+
+// arrive hands a guest to the room where it has its seat, which names the level in its next tick.
+func (g *guest) arrive() {
+	r := g.seat.room
+	r.tasks.add(task{
+		run: func() {
+			g.Epoch++
+			g.Seat, g.deadline = g.seat.number, r.server.outside.Runner.Now().Add(r.server.limits.LoadTimeout)
+			g.Out.Stream = wire.AppendMessage(g.Out.Stream, wire.FrameEnter, &wire.Enter{
+				Room: wire.Room(r.Info()), Epoch: g.Epoch, Seat: g.Seat, Tick: r.core.World.Tick, TickRate: r.tickRate,
+			})
+			r.loading = append(r.loading, g)
+		},
+		abandon: func() {
+			end := wire.End{Reason: wire.RoomClosed}
+			if r.server.ctx.Err() != nil {
+				end.Reason = wire.ServerClosed
+			}
+			g.dismiss(end)
+		},
+	})
+}
+
+func (g *guest) receive() {
+	g.session.Receive(&g.In)
+	g.Path, g.Unsent = g.session.Path(), g.session.Queued()
+}
+
+func (g *guest) flush() {
+	if g.Out.Size() > 0 {
+		g.session.Send(&g.Out)
+		g.Out.Reset()
+	}
+}
+
+// pollLoading lets those join who are ready.
+func (r *Room) pollLoading() {
+	for i := 0; i < len(r.loading); i++ {
+		g := r.loading[i]
+		g.receive()
+		ready, end := g.ready, (*wire.End)(nil)
+		if !ready {
+			ready, end = r.core.AwaitReady(g.Peer)
+		}
+		if !ready && end == nil {
+			if g.flush(); r.server.outside.Runner.Now().Before(g.deadline) {
+				continue
+			}
+			end = &wire.End{Reason: wire.LoadTimeout, Detail: "the client did not say that it was ready within Limits.LoadTimeout"}
+		}
+		r.loading = slices.Delete(r.loading, i, i+1)
+		if i--; !ready {
+			g.dismiss(*end)
+			continue
+		}
+		g.ready, r.guests = false, append(r.guests, g)
+		r.core.Join(g.Peer)
+	}
+}
+
+// send gives each guest its tick's bytes, and lets go of those whose Leave has run.
+func (r *Room) send() {
+	r.guests = slices.DeleteFunc(r.guests, func(g *guest) bool {
+		if g.flush(); g.End == nil {
+			return false
+		}
+		if g.End.Reason != wire.Traveled {
+			g.hangUp(*g.End)
+		}
+		left := g.Left()
+		if left {
+			g.moveOn()
+		}
+		return left
+	})
+}
+
+// Reserve implements authority.Rules.
+func (h *hooks) Reserve(c *world.Conn, room string, luggage any) error {
+	r := h.room
+	g := r.guests[slices.IndexFunc(r.guests, func(g *guest) bool { return g.ID == c.ID && g.End == nil })]
+	to, end := r.server.reserve(room, g.host, false)
+	if end != nil {
+		return fmt.Errorf("%w: %s", Reason(end.Reason), end.Detail)
+	}
+	g.destination, g.luggage = to, luggage
+	return nil
+}
+
+// moveOn frees the seat of a guest that has left, and sends a traveler to its next.
+func (g *guest) moveOn() {
+	g.seat.room.server.release(g.seat)
+	if last := g.Peer; last.End.Reason == wire.Traveled {
+		g.Peer = &authority.Peer{ID: last.ID, Epoch: last.Epoch, Carried: [2]any{g.luggage, last.Carried[1]}, Former: last.Former, In: last.In}
+		g.seat, g.destination, g.luggage = g.destination, seat{}, nil
+		g.arrive()
+	}
+}
+
+// dismiss ends the connection of a guest that has a seat and has not joined.
+func (g *guest) dismiss(end wire.End) {
+	g.Out.Stream = wire.AppendMessage(g.Out.Stream, wire.FrameBye, &end)
+	g.flush()
+	g.hangUp(end)
+	g.seat.room.server.release(g.seat)
+}
+
+func (g *guest) hangUp(end wire.End) {
+	if !g.hungUp {
+		g.hungUp = true
+		g.session.Close(end)
+		g.seat.room.server.retire(g.token, end)
+	}
+}

@@ -1,0 +1,81 @@
+package replication
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"time"
+
+	"github.com/earshot-net/earshot/internal/authority"
+	"github.com/earshot-net/earshot/internal/router"
+	"github.com/earshot-net/earshot/internal/transport"
+	"github.com/earshot-net/earshot/internal/wire"
+)
+
+// Limits protect a server from its clients, and clients from a server. A zero field means its default.
+type Limits struct {
+	// MaxClientCall is the most bytes of arguments, or of a reply, from a client: 64 KiB. Past it the stub refuses, and
+	// a client that sends anyway is disconnected.
+	MaxClientCall int
+	// MaxNesting is the most levels of slices and maps in those: 32. It is enforced in the same way.
+	MaxNesting int
+	// MaxServerCall is the most bytes of arguments, or of a reply, from the server: 4 MiB. Past it the stub refuses.
+	MaxServerCall int
+	// MaxState is the most bytes in one actor's fields: 4 MiB. Past it no client gets the actor, and the log names the
+	// field.
+	MaxState int
+	// CallRate is the most calls in a second from one client, and CallBurst the most at once: 1,000 and 5,000.
+	// Further calls are drops, and a flood that goes on for another burst ends the connection.
+	CallRate, CallBurst int
+	// MaxBacklog is the most reliable bytes that a client may leave unacknowledged before it is disconnected: 16 MiB.
+	// On a client it also bounds the calls that wait to leave. A client's must be at least its server's.
+	MaxBacklog int
+	// Bandwidth is the most bytes in a second that updates and spawns may fill a client's link to. By default that is
+	// whatever the link can carry.
+	Bandwidth int
+	// HandshakeTimeout is how long a client may take to get a seat, authentication included: 10 s.
+	HandshakeTimeout time.Duration
+	// IdleTimeout is how long a link may be silent before it counts as lost: 10 s.
+	IdleTimeout time.Duration
+	// ResumeGrace is how long a player is kept after that, for its client to resume: 30 s. 1 ns turns resuming off.
+	ResumeGrace time.Duration
+	// LoadTimeout is how long a client may take to load a level: 60 s.
+	LoadTimeout time.Duration
+	// ReplyTimeout is how long a caller waits for a reply before it gets rpc.ErrOutcomeUnknown: 30 s.
+	ReplyTimeout time.Duration
+}
+
+func (l Limits) withDefaults() (Limits, error) {
+	if min(l.MaxClientCall, l.MaxNesting, l.MaxServerCall, l.MaxState, l.CallRate, l.CallBurst, l.MaxBacklog, l.Bandwidth) < 0 ||
+		min(l.HandshakeTimeout, l.IdleTimeout, l.ResumeGrace, l.LoadTimeout, l.ReplyTimeout) < 0 {
+		return l, fmt.Errorf("a limit is negative: use 0 for its default, in %+v", l)
+	}
+	const most = 1 << 30 // so that sums of sizes fit an int everywhere
+	l.MaxClientCall = min(cmp.Or(l.MaxClientCall, 64<<10), most)
+	l.MaxNesting = min(cmp.Or(l.MaxNesting, 32), wire.Trusted.Nesting)
+	l.MaxBacklog = min(cmp.Or(l.MaxBacklog, 16<<20), most)
+	l.MaxServerCall = cmp.Or(l.MaxServerCall, min(4<<20, l.MaxBacklog/2))
+	l.MaxState = cmp.Or(l.MaxState, min(4<<20, l.MaxBacklog/2))
+	l.CallRate = cmp.Or(l.CallRate, 1000)
+	l.CallBurst = cmp.Or(l.CallBurst, 5*min(l.CallRate, most/5))
+	l.HandshakeTimeout = cmp.Or(l.HandshakeTimeout, 10*time.Second)
+	l.IdleTimeout = cmp.Or(l.IdleTimeout, 10*time.Second)
+	l.ResumeGrace = min(cmp.Or(l.ResumeGrace, 30*time.Second), 1<<61)
+	l.LoadTimeout = cmp.Or(l.LoadTimeout, time.Minute)
+	l.ReplyTimeout = min(cmp.Or(l.ReplyTimeout, 30*time.Second), 1<<62)
+	if max(l.MaxServerCall, l.MaxState) > l.MaxBacklog/2 {
+		return l, errors.New("one call or actor could overflow a client's backlog: make Limits.MaxBacklog at least twice MaxServerCall and MaxState")
+	}
+	return l, nil
+}
+
+func (l Limits) timeouts() transport.Timeouts {
+	return transport.Timeouts{Handshake: l.HandshakeTimeout, Idle: l.IdleTimeout}
+}
+
+func (l Limits) forRoom() authority.Limits {
+	return authority.Limits{
+		Limits: router.Limits{ClientCall: l.MaxClientCall, ServerCall: l.MaxServerCall, Nesting: l.MaxNesting, ReplyTimeout: l.ReplyTimeout},
+		State:  l.MaxState, CallRate: l.CallRate, CallBurst: l.CallBurst, Backlog: l.MaxBacklog, Bandwidth: l.Bandwidth,
+	}
+}

@@ -1,0 +1,116 @@
+package replication
+
+import (
+	"context"
+	"errors"
+	"reflect"
+	"time"
+
+	"github.com/earshot-net/earshot/actor"
+	"github.com/earshot-net/earshot/internal/authority"
+	"github.com/earshot-net/earshot/internal/wire"
+	"github.com/earshot-net/earshot/internal/world"
+)
+
+// start builds a room's world and runs its rules' Start. If that fails, the room ends without a tick or a Stop.
+func (r *Room) start(newRules func() Rules) error {
+	defer close(r.started)
+	s := r.server
+	r.core = authority.New(authority.Config{
+		Name: r.name, Schema: s.schema, TickRate: r.tickRate, Limits: s.limits.forRoom(), Rules: &r.hooks,
+		IDs: &s.lastActor, Drops: s.drops, Logger: s.logger,
+	})
+	w := r.core.World
+	r.hooks.world, w.Env[reflect.TypeOf(r)] = (*actor.World)(&w.Face), r
+	var ctx context.Context
+	ctx, r.cancel = context.WithCancel(context.Background())
+	if r.tasks.serve(ctx, w, s.outside.Runner); s.outside.Observer != nil {
+		s.outside.Observer.Opened(r.name, w)
+	}
+
+	if !r.try(func() {
+		rules := newRules()
+		if err := checkRules(rules); err != nil {
+			panic(err)
+		}
+		r.hooks.rules, w.Env[reflect.TypeOf(rules)] = rules, rules
+		r.hooks.Start()
+	}) {
+		r.hooks.rules = nil
+		r.Close()
+	}
+	return r.err
+}
+
+// step runs one tick, and reports whether there will be another.
+func (r *Room) step(next time.Time) bool {
+	<-r.started
+	r.next = next
+	var closing wire.EndReason
+	if r.server.ctx.Err() != nil {
+		closing = wire.ServerClosed
+	} else if r.closing.Load() {
+		closing = wire.RoomClosed
+	}
+	reason := wire.RoomFailed // stands if the tick panics, or ends the goroutine as a test's Fatal does
+	defer func() {
+		if reason != 0 {
+			r.shutDown(wire.End{Reason: reason})
+		}
+	}()
+	if r.err == nil && r.try(r.runTick) {
+		reason = closing
+	}
+	return reason == 0
+}
+
+// try reports whether fn got through without a panic.
+func (r *Room) try(fn func()) bool {
+	panicked := world.Try(fn)
+	if s := r.server; panicked != nil {
+		r.err = errors.Join(r.err, panicked)
+		s.logger.Error("earshot: room failed", "room", r.name, "tick", r.core.World.Tick, "panic", panicked.Value, "stack", panicked.Stack)
+		if s.outside.Observer != nil {
+			s.outside.Observer.Failed(r.name, panicked)
+		}
+	}
+	return panicked == nil
+}
+
+func (r *Room) runTick() {
+	r.tasks.run()
+	for _, g := range r.guests {
+		g.receive()
+	}
+	r.pollLoading()
+	if s := r.server; s.listener != nil && s.inStep.Load() {
+		s.listener.Rest(r.next)
+	}
+	r.core.Tick()
+	r.send()
+}
+
+// shutDown runs every hook that it can, so that a game which has panicked may still save what it has.
+func (r *Room) shutDown(end wire.End) {
+	r.Close()
+	r.core.Disconnect(end)
+	r.send()
+	insist := func(fn func()) {
+		for !r.try(fn) { // each attempt gets past at least one hook
+		}
+	}
+	insist(r.core.Empty)
+	for _, g := range r.loading {
+		g.dismiss(end)
+	}
+	for _, g := range r.guests {
+		g.moveOn()
+	}
+	r.loading, r.guests = nil, nil
+	r.try(r.hooks.Stop)
+	insist(r.core.World.Close)
+	insist(r.core.Empty) // for the replies that those hooks wait for
+	r.cancel()
+	r.tasks.close()
+	close(r.done)
+}
