@@ -14,6 +14,7 @@ import (
 type gate struct {
 	bufferSize func() int // of the socket, as the kernel counts it
 	epoch      time.Time
+	busyUntil  atomic.Int64 // the end of the period that the last rest was for
 	opens      atomic.Int64 // since epoch
 
 	packets, bytes atomic.Int64 // since the last rest began
@@ -24,6 +25,16 @@ type gate struct {
 }
 
 func (g *gate) waitOpen() { time.Sleep(time.Duration(g.opens.Load()) - time.Since(g.epoch)) }
+
+// doze lets packets gather for a moment between the end of a rest and the time when they are due.
+// It reports false outside that.
+func (g *gate) doze() bool {
+	if time.Since(g.epoch) > time.Duration(g.busyUntil.Load()) {
+		return false
+	}
+	time.Sleep(time.Millisecond)
+	return true
+}
 
 func (g *gate) count(packets, bytes int) {
 	g.packets.Add(int64(packets))
@@ -45,7 +56,10 @@ func (g *gate) rest(due time.Time, leastPackets int) {
 		g.buffer = max(g.bufferSize(), 1) // by now quic-go has raised it
 	}
 	if packets, bytes := int(g.packets.Swap(0)), int(g.bytes.Swap(0)); packets >= leastPackets {
-		g.opens.Store(int64(time.Since(g.epoch) + restFor(time.Until(due), packets, bytes, g.buffer)))
+		if rest := restFor(time.Until(due), packets, bytes, g.buffer); rest > 0 {
+			g.opens.Store(int64(time.Since(g.epoch) + rest))
+			g.busyUntil.Store(int64(due.Sub(g.epoch)))
+		}
 	}
 }
 

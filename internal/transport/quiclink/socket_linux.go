@@ -86,30 +86,29 @@ func (s *restingSocket) open(udp *net.UDPConn) error {
 }
 
 // ReadBatch is what quic-go reads with.
-func (s *restingSocket) ReadBatch(messages []ipv4.Message, _ int) (n int, err error) {
-	messages = messages[:min(len(messages), len(s.batch))]
-	s.waitOpen()
-	if n, err = s.receive(messages); n == 0 && err == nil {
-		if waitErr := s.waits.Read(func(epoll uintptr) bool {
-			s.waitOpen()
-			if n, err = s.receive(messages); n == 0 && err == nil {
-				err = s.arm(epoll)
-			}
-			return n > 0 || err != nil
-		}); waitErr != nil {
-			return 0, waitErr
+func (s *restingSocket) ReadBatch(messages []ipv4.Message, _ int) (int, error) {
+	for {
+		s.waitOpen()
+		if n, err := s.receive(messages[:min(len(messages), len(s.batch))]); n > 0 || err != nil {
+			return n, err
+		}
+		if s.doze() {
+			continue
+		}
+		if err := s.waits.Read(s.readable); err != nil {
+			return 0, err
 		}
 	}
-	return n, err
 }
 
-// arm has the next packet, or one that is there already, wake the poller once.
-func (s *restingSocket) arm(epoll uintptr) error {
-	event := unix.EpollEvent{Events: unix.EPOLLIN | unix.EPOLLONESHOT}
-	// Taking the last event makes the epoll unready, so that the next is an edge.
-	var last unix.EpollEvent
-	_, _, _ = unix.RawSyscall6(unix.SYS_EPOLL_PWAIT, epoll, uintptr(unsafe.Pointer(&last)), 1, 0, 0, 0)
-	return os.NewSyscallError("epoll_ctl", unix.EpollCtl(int(epoll), unix.EPOLL_CTL_MOD, s.fd, &event))
+// readable reports whether a packet has come, which disarms the socket, and else arms it.
+func (s *restingSocket) readable(epoll uintptr) bool {
+	var event unix.EpollEvent
+	if n, _, _ := unix.RawSyscall6(unix.SYS_EPOLL_PWAIT, epoll, uintptr(unsafe.Pointer(&event)), 1, 0, 0, 0); n == 1 {
+		return true
+	}
+	// If it cannot be armed it is closed, which the read will find.
+	return unix.EpollCtl(int(epoll), unix.EPOLL_CTL_MOD, s.fd, &unix.EpollEvent{Events: unix.EPOLLIN | unix.EPOLLONESHOT}) != nil
 }
 
 // receive returns 0 and no error if there is nothing.
