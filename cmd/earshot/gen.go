@@ -3,11 +3,8 @@ package main
 import (
 	"context"
 	"errors"
-	"flag"
 	"fmt"
 	"io"
-	"slices"
-	"strings"
 
 	"github.com/earshot-net/earshot/internal/gen"
 )
@@ -25,24 +22,13 @@ Flags:
 
 func runGen(ctx context.Context, args []string, _, stderr io.Writer) (status int) {
 	var options gen.Options
-	flags := flag.NewFlagSet("earshot gen", flag.ContinueOnError)
-	flags.SetOutput(stderr)
+	flags := newFlags("gen", genUsage, stderr)
 	flags.BoolVar(&options.Check, "check", false, "write nothing, and fail if a generated file is stale")
 	flags.StringVar(&options.Tags, "tags", "", "build `tags`, separated by commas, under which every handler is in the build")
-	flags.Usage = func() {
-		fmt.Fprint(stderr, genUsage)
-		flags.PrintDefaults()
-	}
-	if err := flags.Parse(args); errors.Is(err, flag.ErrHelp) {
-		return exitOK
-	} else if err != nil {
-		return exitUsage
+	if status, ok := parse(flags, args, "put flags first"); !ok {
+		return status
 	}
 	options.Patterns = flags.Args()
-	if i := slices.IndexFunc(options.Patterns, func(arg string) bool { return strings.HasPrefix(arg, "-") }); i >= 0 {
-		fmt.Fprintf(stderr, "earshot gen: %s comes after a package: put flags first\n", options.Patterns[i])
-		return exitUsage
-	}
 
 	stale, err := gen.Run(ctx, options)
 	if problems, ok := errors.AsType[gen.Problems](err); ok {

@@ -29,6 +29,8 @@ type command struct {
 
 var commands = []command{
 	{"gen", "write earshot_gen.go for packages with actors or components", runGen},
+	{"new", "start a project with a small working game", runNew},
+	{"run", "build a game, and start a server and several clients", runRun},
 }
 
 func main() {

@@ -24,6 +24,32 @@ func TestUsage(t *testing.T) {
 	wantRun(t, "gen . -check", exitUsage, "put flags first")
 }
 
+func TestNewRefusesBadArguments(t *testing.T) {
+	wantRun(t, "help new", exitOK, "-from path")
+	wantRun(t, "new", exitUsage, "name one folder")
+	wantRun(t, "new my game", exitUsage, "quote a name")
+	wantRun(t, "new mygame -from ../..", exitUsage, "put flags first")
+	wantRun(t, "new -- -mygame", exitUsage, "write ./-mygame")
+	wantRun(t, "new -from ../.. .", exitFailed, "already holds")
+}
+
+func TestRunRefusesBadArguments(t *testing.T) {
+	wantRun(t, "help run", exitOK, "-join URL")
+	wantRun(t, "run a b", exitUsage, "name one package")
+	wantRun(t, "run . -clients 2", exitUsage, "the game's after --")
+	wantRun(t, "run -clients -1", exitUsage, "make it 0 to 256")
+	wantRun(t, "run -lag 75", exitUsage, "such as 75ms")
+	wantRun(t, "run -lag -1s", exitUsage, "0 or more")
+	wantRun(t, "run -loss 5", exitUsage, "5% is 0.05")
+	wantRun(t, "run -loss NaN", exitUsage, "0 to 1")
+	wantRun(t, "run -wait 0", exitUsage, "more than 0")
+	wantRun(t, "run ./missing", exitFailed, "does not build")
+}
+
+func TestRunPassesArgumentsToTheShooter(t *testing.T) {
+	wantRun(t, "run -clients 0 -wait 1m ../../examples/shooter -- -bots 0 -for 1ms", exitOK, "earshot://")
+}
+
 func TestGen(t *testing.T) {
 	wantRun(t, "gen -check -tags a,b ../../internal/gen/sink/gear", exitOK, "")
 

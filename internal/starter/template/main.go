@@ -1,0 +1,30 @@
+// This program is the game's server, or with -join one of its players.
+package main
+
+import (
+	"context"
+	"flag"
+	"fmt"
+	"os"
+	"os/signal"
+)
+
+func main() {
+	listen := flag.String("listen", "localhost:0", "the `host:port` to serve on")
+	join := flag.String("join", "", "play on the server at this `URL` instead of serving")
+	flag.Parse()
+
+	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt)
+	var err error
+	if *join == "" {
+		err = serve(ctx, *listen)
+	} else {
+		err = play(ctx, *join)
+	}
+	interrupted := ctx.Err() != nil
+	stop()
+	if err != nil && !interrupted {
+		fmt.Fprintln(os.Stderr, err)
+		os.Exit(1)
+	}
+}
