@@ -1,25 +1,26 @@
 package main
 
 import (
+	"math/rand/v2"
+	"slices"
 	"time"
 
 	"github.com/earshot-net/earshot/actor"
 	"github.com/earshot-net/earshot/examples/coins/game"
 )
 
-// chaseCoins steers a client's pawn to the nearest coin. Whenever there is a pawn, the level is loaded.
+// chaseCoins steers a client's pawn from coin to coin. It picks them at random, or all bots would walk as one.
 func chaseCoins(w *actor.World, stage *game.Stage) {
+	var target *game.Coin
 	actor.Every(w, 100*time.Millisecond, func() {
-		me, ok := actor.Pawn[*game.Player](w.Self())
-		if !ok {
+		me, spawned := actor.Pawn[*game.Player](w.Self()) // so the level is loaded
+		coins := slices.Collect(actor.All[*game.Coin](w))
+		if !spawned || len(coins) == 0 {
 			return
 		}
-		var shortest actor.Vec2
-		for coin := range actor.All[*game.Coin](w) {
-			if way := stage.Level.CoinSpots[coin.Spot].Sub(me.Pos); shortest.Len() == 0 || way.Len() < shortest.Len() {
-				shortest = way
-			}
+		if target == nil || !target.Alive() {
+			target = coins[rand.IntN(len(coins))]
 		}
-		_ = me.ServerMove(shortest) // a drop is logged
+		_ = me.ServerMove(stage.Level.CoinSpots[target.Spot].Sub(me.Pos)) // a drop is logged
 	})
 }
