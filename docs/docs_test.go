@@ -28,17 +28,21 @@ func read(t *testing.T, patterns ...string) map[string]string {
 	return files
 }
 
-func TestEveryGoBlockIsCompiledInTheTour(t *testing.T) {
+// goBlock matches a block of Go. In the tutorial, its fence may name the file that the reader puts it in.
+var goBlock = regexp.MustCompile("(?s)```go(?: (\\S+))?\n(.*?)```")
+
+func TestEveryGoBlockIsCompiled(t *testing.T) {
 	squeeze := func(code string) string { return strings.Join(strings.Fields(code), " ") }
 	var tour string
-	for _, code := range read(t, "tour/*.go", "tour/game/game.go") {
+	for _, code := range read(t, "tour/*.go", "tour/game/game.go", "../internal/starter/template/*.go", "../internal/starter/template/game/*.go") {
 		tour += squeeze(code)
 	}
 	blocks := 0
 	for page, text := range read(t, "*.md", "../*.md") {
-		for _, block := range regexp.MustCompile("(?s)```go\n(.*?)```").FindAllStringSubmatch(text, -1) {
-			if blocks++; !strings.Contains(tour, squeeze(block[1])) {
-				t.Errorf("%s has code that is not in docs/tour:\n%s", page, block[1])
+		for _, block := range goBlock.FindAllStringSubmatch(text, -1) {
+			followed := page == tutorial && block[1] != "" // by TestTheTutorialWorks
+			if blocks++; !followed && !strings.Contains(tour, squeeze(block[2])) {
+				t.Errorf("%s has code that is in neither docs/tour nor the starter's template:\n%s", page, block[2])
 			}
 		}
 	}
