@@ -111,6 +111,9 @@ func (p *Peer) deliver(handle int32, call *delivery) rpc.Reason {
 func (r *Room) Answer(conn *world.Conn, on *world.Header, reply wire.Reply, refs []uint64) {
 	p := r.peerOf(conn)
 	if p == nil {
+		if !conn.Gone && r.bySlot[conn.Slot].inHandler {
+			r.bySlot[conn.Slot].writeReply(reply)
+		}
 		return
 	}
 	// What the handler wrote to its actor gets there before its answer.

@@ -54,6 +54,9 @@ type Peer struct {
 	forgottenReliable uint64
 	calls, excess     allowance
 	methodRates       map[methodKey]allowance
+
+	// inHandler is set while one of its calls runs. If that ends its stay, the reply still goes first.
+	inHandler bool
 }
 
 // entry is what the server knows of one replica. There are very many, so it is kept to half a cache line.
@@ -130,13 +133,18 @@ func (p *Peer) end(end wire.End) {
 		p.promote(call.handle)
 	}
 	p.writeEchoes()
-	p.closeFrame()
 	if end.Reason == wire.Traveled {
 		p.Former = p.former()
-	} else {
-		p.Out.Stream = wire.AppendMessage(p.Out.Stream, wire.FrameBye, &end)
 	}
 	p.End, p.conn.Closing = &end, true
 	p.room.lateDrops, p.drops = append(p.room.lateDrops, p.drops...), nil
-	p.view.Close()
+	if p.view.Close(); !p.inHandler {
+		p.sayLastWords()
+	}
+}
+
+func (p *Peer) sayLastWords() {
+	if p.closeFrame(); p.End.Reason != wire.Traveled {
+		p.Out.Stream = wire.AppendMessage(p.Out.Stream, wire.FrameBye, p.End)
+	}
 }

@@ -29,11 +29,19 @@ func (p *Peer) receive(call *wire.Call, order uint64, unreliable bool) {
 	if !unreliable && site.Type.Unreliable {
 		p.lastReliable[site.ID] = order
 	}
+	p.inHandler = true
+	defer p.leaveHandler() // a subscriber to its drop may panic
 	drop := p.room.router.Run(&router.Received{Site: site, Args: call.Args, ReplyID: call.ReplyID, Over: p.conn})
 	if drop != nil && call.ReplyID == 0 {
 		p.echo(call, site, router.FailureOf(drop))
 	}
 	p.punish(drop)
+}
+
+func (p *Peer) leaveHandler() {
+	if p.inHandler = false; p.End != nil {
+		p.sayLastWords()
+	}
 }
 
 // locate finds out what it can about a call's actor and method. The entry is nil unless the client holds the actor.

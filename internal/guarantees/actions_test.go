@@ -27,9 +27,9 @@ func (a action) GoString() string {
 
 var (
 	serverVerbs = strings.Fields(`spawn spawn destroy tearoff write write write write flip flip edit edit move move own possess attach
-		instigate hide groups blind team dormant conngroups connteam watch shout shout flash tell hint ask`)
+		instigate hide groups blind team dormant conngroups connteam watch shout shout flash tell hint ask travel`)
 	outerVerbs = slices.Concat(strings.Fields(`step step step step step step step step step step churn churn churn race race conceal conceal
-		send send send send send join leave pause`), serverVerbs)
+		send send send send send join leave pause cut cut`), serverVerbs)
 )
 
 func actions(verbs []string, depth int) *rapid.Generator[action] {
@@ -241,6 +241,11 @@ func (g *game) changePlayer(a action, pl *player) {
 	case "connteam":
 		pl.team = a.C % 3
 		pl.conn.SetTeam(pl.team)
+	case "travel": // back into the same room, where whatever is late from this stay could do most harm
+		if pl.conn.Connected() {
+			pl.traveled = true
+			g.travel(pl.conn, pick([]string{"test", "detour"}, a.C))
+		}
 	case "watch":
 		pl.watched = orNone(g.pieces, a.A)
 		relevancy.ViewFrom(pl.conn, realOf(pl.watched))

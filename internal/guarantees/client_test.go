@@ -14,7 +14,10 @@ import (
 type client struct {
 	*nettest.Client
 	game   *game
-	player *player
+	player *player // of its latest stay
+	stays  []*player
+	link   nettest.Link
+	wasCut bool
 	// closed and kicked say how the test has ended it.
 	closed, kicked bool
 
@@ -39,10 +42,10 @@ type replica struct {
 
 func (g *game) join(link nettest.Link) {
 	c := &client{
-		Client: g.net.Join(link), game: g, held: map[*piece]*replica{}, shown: map[*piece]int{},
+		Client: g.net.Join(link), game: g, link: link, held: map[*piece]*replica{}, shown: map[*piece]int{},
 		lastCallOn: map[*piece]int{}, lastServedOn: map[*piece]int{},
 	}
-	c.player = g.players[slices.IndexFunc(g.players, func(pl *player) bool { return pl.conn == c.Conn })]
+	c.beginStay(g.latestStay[c.Conn.ID()])
 	g.clients = append(g.clients, c)
 
 	w := c.World()
@@ -62,6 +65,21 @@ func (g *game) join(link nettest.Link) {
 			c.failf("unexpected drop: %v", &d)
 		}
 	})
+}
+
+func (c *client) beginStay(pl *player) {
+	if len(c.held) > 0 {
+		c.failf("it joins with %d replicas of its last stay", len(c.held))
+	}
+	if c.player != nil {
+		pl.mayRead = c.player.mayRead // old datagrams may still be on their way
+	}
+	c.player, c.stays, c.gains = pl, append(c.stays, pl), 0
+}
+
+func (c *client) setDown(down bool) {
+	c.link.Down = down
+	c.SetLink(c.link)
 }
 
 func (c *client) failf(format string, args ...any) {
@@ -239,7 +257,7 @@ func (c *client) send(a action) {
 	if on == nil || c.Err() != nil {
 		return
 	}
-	call := &call{n: g.now(), on: g.byID[on.ID()], from: c, reliable: a.C%4 != 1, anyone: a.C%4 == 2}
+	call := &call{n: g.now(), on: g.byID[on.ID()], from: c, stay: c.player, reliable: a.C%4 != 1, anyone: a.C%4 == 2}
 	g.calls[call.n] = call
 	var err error
 	switch cell := on.State(); a.C % 4 {
@@ -272,12 +290,17 @@ func (c *client) lagging() string {
 		return ""
 	}
 	for _, call := range g.calls {
-		if e := call.to[pl]; e != nil && e.must && !e.ran {
-			return "guarantee 1: a reliable call did not reach it"
+		for _, stay := range c.stays {
+			if e := call.to[stay]; e != nil && e.must && !e.ran {
+				return "guarantee 1: a reliable call did not reach it"
+			}
 		}
 	}
 	if c.kicked {
 		return ""
+	}
+	if pl.traveled {
+		return "it has not come back from its travels"
 	}
 	if c.gains != pl.gains {
 		return "guarantee 1: it was not told once of each actor that it gained"

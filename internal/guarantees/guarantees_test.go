@@ -43,13 +43,19 @@ var links = rapid.Custom(func(t *rapid.T) nettest.Link {
 func TestGuarantees(t *testing.T) {
 	s, script := Schema(), rapid.SliceOfN(rapid.SliceOfN(actions(outerVerbs, 2), 4, 12), 1, 30)
 	rapid.Check(t, func(t *rapid.T) {
-		g := &game{byID: map[actor.ID]*piece{}, calls: map[int]*call{}}
+		g := &game{byID: map[actor.ID]*piece{}, calls: map[int]*call{}, latestStay: map[actor.ConnID]*player{}}
 		conditions, seed := rapid.SliceOfN(links, 1, 3).Draw(t, "links"), rapid.Uint64().Draw(t, "seed")
 		g.net = nettest.New(t, s, g, &nettest.Options{
-			Seed:   seed,
-			Limits: replication.Limits{Bandwidth: rapid.SampledFrom([]int{0, 1500, 0, 6000}).Draw(t, "budget")},
+			Seed: seed,
+			Limits: replication.Limits{
+				Bandwidth:   rapid.SampledFrom([]int{0, 1500, 0, 6000}).Draw(t, "budget"),
+				IdleTimeout: time.Second, ResumeGrace: time.Hour, LoadTimeout: time.Hour,
+			},
 			Logger: slog.New(slog.DiscardHandler),
 		})
+		if _, err := g.net.Server.NewRoom("detour", &detour{g}, nil); err != nil {
+			t.Fatal(err)
+		}
 		g.net.Server.Drops().Subscribe(g.dropped)
 		defer func() { g.inside = nil }()
 		report := func() {
@@ -75,6 +81,7 @@ func TestGuarantees(t *testing.T) {
 		g.inside = nil
 		for _, c := range g.clients {
 			c.Paused = false
+			c.setDown(false)
 		}
 		// A client can look right while an old spawn and its despawn are still on their way, so it must stay right.
 		for settled, deadline := 0, g.world.Now()+time.Minute; settled < 4; report() {
@@ -139,14 +146,23 @@ func (g *game) play(a action, conditions []nettest.Link) {
 			g.join(pick(conditions, a.A))
 		}
 	case "leave":
-		if c.closed || c.kicked || a.C%2 == 0 {
+		if c.closed || c.kicked || a.C%2 == 0 || !c.player.conn.Connected() {
 			break
 		}
 		if c.kicked = a.B%2 == 0; c.kicked {
-			c.Conn.Kick("")
-		} else {
+			c.player.conn.Kick("")
+		} else if !c.wasCut { // a client with no link has no way to say that it leaves
 			c.closed = true
 			c.Close()
+		}
+	case "cut": // the client replaces its link by choice, or the network goes down, perhaps for long enough to lose it
+		if c.closed {
+			break
+		}
+		if c.wasCut = true; a.B%2 == 0 {
+			c.Reconnect()
+		} else {
+			c.setDown(!c.link.Down)
 		}
 	case "pause":
 		c.Paused = !c.Paused

@@ -60,6 +60,8 @@ type player struct {
 	groups  uint
 	team    int
 	left    bool
+	// traveled is set once its client is on its way to another stay, which is another player.
+	traveled bool
 	// inReach has the pieces that it may hold in this tick, secrecy aside.
 	inReach map[*piece]bool
 	// mayRead has the markers that it has been entitled to at some instant.

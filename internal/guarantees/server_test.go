@@ -24,6 +24,8 @@ type game struct {
 	players []*player // those that have not left
 	clients []*client
 
+	latestStay map[actor.ConnID]*player
+
 	calls    map[int]*call
 	markers  int
 	spawning *piece
@@ -43,6 +45,7 @@ type call struct {
 	to map[*player]*expectation
 	// From a client.
 	from    *client
+	stay    *player
 	anyone  bool
 	ran     bool
 	replies int // less the one that is due
@@ -121,7 +124,12 @@ func (g *game) Tick(*actor.World, time.Duration) { g.observe() }
 func (g *game) Join(_ *actor.World, c *actor.Conn) {
 	g.observe()
 	pl := &player{conn: c, inReach: map[*piece]bool{}, mayRead: map[string]bool{}, owned: map[*piece]bool{}}
-	g.players = append(g.players, pl)
+	g.players, g.latestStay[c.ID()] = append(g.players, pl), pl
+	for _, returning := range g.clients {
+		if returning.Conn.ID() == c.ID() {
+			returning.beginStay(pl)
+		}
+	}
 	inside := g.inside
 	g.inside = nil
 	g.possess(pl, g.spawn(near, int(c.ID())*5, nil))
@@ -136,6 +144,17 @@ func (g *game) Leave(_ *actor.World, c *actor.Conn, _ error) {
 	g.players[i].left = true
 	g.players = slices.Delete(g.players, i, i+1)
 }
+
+func (g *game) travel(c *actor.Conn, room string) {
+	if err := actor.Travel(c, room, 0); err != nil {
+		g.failf("travel: %v", err)
+	}
+}
+
+// detour is the rules of a room that sends everybody back.
+type detour struct{ game *game }
+
+func (d *detour) Join(_ *actor.World, c *actor.Conn) { d.game.travel(c, "test") }
 
 func (g *game) spawned(a Piece) {
 	p := g.spawning
@@ -193,6 +212,8 @@ func (g *game) served(on Piece, n int) {
 		g.failf("guarantees 1 and 4: call %d ran twice", n)
 	case p != c.on:
 		g.failf("call %d ran on the wrong actor", n)
+	case c.stay != from.player:
+		g.failf("call %d ran after its client had traveled", n)
 	case c.reliable && n < from.lastServed:
 		g.failf("guarantee 1: call %d ran after call %d", n, from.lastServed)
 	case n < from.lastServedOn[p]:
