@@ -190,3 +190,17 @@ func TestAHandlerThatSendsItsCallerAwayStillReplies(t *testing.T) {
 		equal(t, "it is gone", occupancy(net.Server)[:6], "test=0")
 	}
 }
+
+func TestACallRightBehindOneThatTravelsIsADrop(t *testing.T) {
+	net := newNet(t, &nettest.Options{Logger: quiet})
+	newRoom(t, net, "cave", nil, nil)
+	c := join(net, perfect)
+	testgame.OnThingNudge(net.World(), func(pawn *thing, _ int) {
+		must(t, actor.Travel(c.Conn, "cave", 0))
+		actor.Destroy(pawn)
+	})
+	pawn := pawnOf(t, c.World().Self())
+	must(t, errors.Join(pawn.ServerNudge(1), pawn.ServerPing(2)))
+	net.Step(5)
+	equal(t, "drops", net.Server.Drops().Counts(), counts{cause("ping", rpc.LeftRoom): 1})
+}

@@ -51,16 +51,16 @@ func (r *Room) AwaitReady(p *Peer) (ready bool, end *wire.End) {
 		case f.Kind == wire.FrameBye:
 			return false, new(wire.ReadBye(f.Body))
 		case f.Kind == wire.FrameCall:
-			r.dropFormerCall(p, &body)
+			var call wire.Call
+			call.ReadHead(&body)
+			r.dropFormerCall(p, &call)
 		case f.Kind != wire.FrameAck && f.Kind != wire.FrameReply:
 			return false, new(wire.Violation(fmt.Sprintf("bad frame of kind %d while loading", f.Kind)))
 		}
 	}
 }
 
-func (r *Room) dropFormerCall(p *Peer, body *wire.Reader) {
-	var call wire.Call
-	call.ReadHead(body)
+func (r *Room) dropFormerCall(p *Peer, call *wire.Call) {
 	site := router.Site{ID: world.ID(call.Target)}
 	if site.Type = p.Former.types[site.ID]; site.Type != nil {
 		site.Method = site.Type.Method(call.Method)

@@ -21,6 +21,10 @@ func (p *Peer) receive(call *wire.Call, order uint64, unreliable bool) {
 		p.tooLarge(call, len(call.Args))
 		return
 	}
+	if p.End != nil && p.End.Reason == wire.Traveled { // by an unreliable call just ahead of this one
+		p.room.dropFormerCall(p, call)
+		return
+	}
 	site, e := p.locate(call)
 	if reason, err := p.check(call, site, e, order, unreliable); reason != 0 {
 		p.refuse(call, site, e, reason, err)
