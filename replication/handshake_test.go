@@ -136,8 +136,10 @@ func TestABadHelloIsRefusedWithItsReason(t *testing.T) {
 		replication.VersionMismatch:   wire.AppendFrame(nil, wire.FrameHello, []byte{wire.Version + 1, 0xc1}),
 		replication.ProtocolViolation: append(wire.AppendUint(nil, 1<<30), wire.FrameHello),
 		replication.HandshakeTimeout:  {100},
+		replication.LinkLost:          wire.AppendMessage(nil, wire.FrameHello, &wire.Hello{Version: wire.Version, Purpose: wire.ToResume, Token: "a guess", Attempt: 1}),
 	} {
 		inLab(t, labOptions{}, func(l *lab) {
+			l.dial() // so that there is a player to take over
 			options := &replication.ClientOptions{Limits: replication.Limits{HandshakeTimeout: time.Minute}}
 			harness.Of(options).Wrap = func(link transport.Link) transport.Link { return rewriting{link, hello} }
 			_, err := l.tryDial(l.server.URL(), testgame.Schema(), options)
