@@ -69,3 +69,62 @@ func ExampleServer_Host() {
 	fmt.Println(err)
 	// Output: disconnected: kicked: "closing time"
 }
+
+// A pool of rooms for two opens a second room for the third player.
+func ExampleServer_NewPool() {
+	srv, err := replication.Listen("localhost:0", game.Schema(), nil)
+	check(err)
+	defer func() { check(srv.Close()) }()
+	_, err = srv.NewPool("duel", func() replication.Rules { return &game.Arena{} }, &replication.PoolOptions{
+		Room: replication.RoomOptions{Capacity: 2},
+	})
+	check(err)
+
+	var players []*replication.Client
+	for range 3 {
+		c, err := srv.Host(context.Background(), "duel", nil)
+		check(err)
+		players = append(players, c)
+	}
+	for _, c := range players {
+		fmt.Println(c.Room().Name)
+		c.Close()
+	}
+	// Output:
+	// duel/1
+	// duel/1
+	// duel/2
+}
+
+// usher is the rules of a room that sends each player on, carrying a greeting.
+type usher struct{}
+
+func (usher) Join(_ *actor.World, c *actor.Conn) { check(actor.Travel(c, "arena", "welcome")) }
+
+func Example_travel() {
+	srv, err := replication.Listen("localhost:0", game.Schema(), nil)
+	check(err)
+	defer func() { check(srv.Close()) }()
+	_, err = srv.NewRoom("lobby", usher{}, &replication.RoomOptions{Level: "hall"})
+	check(err)
+	_, err = srv.NewRoom("arena", &game.Arena{}, &replication.RoomOptions{Level: "pit"})
+	check(err)
+
+	c, err := srv.Host(context.Background(), "lobby", &replication.ClientOptions{
+		Load: func(room replication.RoomInfo, done func(error)) {
+			fmt.Println("load", room.Level)
+			done(nil)
+		},
+		Unload: func(room replication.RoomInfo) { fmt.Println("unload", room.Level) },
+	})
+	check(err)
+	actor.OnOwnership(c.World(), func(*game.Player) { c.Close() })
+	for ; err == nil; time.Sleep(time.Second / 60) {
+		err = c.Update()
+	}
+	// Output:
+	// load hall
+	// unload hall
+	// load pit
+	// unload pit
+}
