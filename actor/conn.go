@@ -79,10 +79,9 @@ func Travel[T any](c *Conn, room string, value T) error {
 // server's Authenticate gave it. Server only.
 func Carried[T any](c *Conn) (value T, ok bool) {
 	c.inner().World.MustBeServer("actor.Carried")
-	for _, carried := range c.inner().Carried {
-		if value, ok := carried.(T); ok {
-			return value, true
-		}
+	carried := c.inner().Carried
+	if value, ok = carried.Luggage.(T); !ok {
+		value, ok = carried.Identity.(T)
 	}
-	return value, false
+	return value, ok
 }

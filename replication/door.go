@@ -136,7 +136,7 @@ func (c *caller) serve(identity Identity) *wire.End {
 	}
 
 	g := &guest{
-		Peer:  &authority.Peer{ID: world.ConnID(s.lastConn.Add(1)), Carried: [2]any{1: identity}},
+		Peer:  &authority.Peer{ID: world.ConnID(s.lastConn.Add(1)), Carried: world.Carried{Identity: identity}},
 		token: rand.Text(), host: c.host, seat: taken, ready: !c.hello.Loads,
 	}
 	g.session = session.New(s.sessionConfig(s.limits.ResumeGrace), c.link, &c.in)

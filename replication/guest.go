@@ -120,7 +120,8 @@ func (h *hooks) Reserve(c *world.Conn, room string, luggage any) error {
 func (g *guest) moveOn() {
 	g.seat.room.server.release(g.seat)
 	if last := g.Peer; last.End.Reason == wire.Traveled {
-		g.Peer = &authority.Peer{ID: last.ID, Epoch: last.Epoch, Carried: [2]any{g.luggage, last.Carried[1]}, Former: last.Former, In: last.In}
+		carried := world.Carried{Luggage: g.luggage, Identity: last.Carried.Identity}
+		g.Peer = &authority.Peer{ID: last.ID, Epoch: last.Epoch, Carried: carried, Former: last.Former, In: last.In}
 		g.seat, g.destination, g.luggage = g.destination, seat{}, nil
 		g.arrive()
 	}

@@ -17,7 +17,7 @@ type Peer struct {
 	ID      world.ConnID
 	Epoch   uint64
 	Seat    int
-	Carried [2]any
+	Carried world.Carried
 	// Former explains the calls that a client made before it traveled. The stay that it left fills it in for the next.
 	Former Former
 

@@ -19,10 +19,9 @@ type Conn struct {
 	// Closing is set once nothing more can be sent, and Gone once the room's Leave has run.
 	Closing, Gone bool
 	// Away is set while its link is lost and may be resumed.
-	Away bool
-	Seat int
-	// Carried is what it brought from its last room, and then its identity. Either may be nil.
-	Carried [2]any
+	Away    bool
+	Seat    int
+	Carried Carried
 
 	Pawn   *Header
 	Owned  Set[*Header] // directly
@@ -140,4 +139,10 @@ func (c *Conn) Watch(actors []*Header) {
 		c.mustShareWorld("relevancy.ViewFrom", h)
 	}
 	c.edit("relevancy.ViewFrom", func() { c.Watched = actors })
+}
+
+// Carried is what a player brings into a room, in values of the game's own types.
+type Carried struct {
+	Luggage  any // of its last travel
+	Identity any // from authentication
 }
