@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"math"
+	"runtime"
 	"slices"
 	"strings"
 	"testing"
@@ -258,6 +259,8 @@ func TestMoreDatagramsThanOneAcknowledgementCoversAreNotSentAgain(t *testing.T) 
 }
 
 func TestATickIsOnePacketEachWay(t *testing.T) {
+	// On a second core quic-go can wake between a datagram and its filler, and the count would depend on real timing.
+	defer runtime.GOMAXPROCS(runtime.GOMAXPROCS(1))
 	inLab(t, labOptions{rules: crowd()}, func(l *lab) {
 		t, c := l.t, l.dial()
 		l.run(5 * time.Second)
