@@ -54,6 +54,7 @@ func (d *dialer) join(ctx context.Context, room string) (*Client, error) {
 	c.session.Session = session.New(d.sessionConfig(welcome.Grace), link, early)
 	c.core = replica.New(replica.Config{
 		Schema: d.schema, Welcome: welcome, Sender: &c.session, Drops: c.drops, Backlog: d.limits.MaxBacklog, ReplyTimeout: d.limits.ReplyTimeout,
+		ReportDrops: d.options.ReportDrops,
 	})
 	c.session.Receive(&c.in)
 	if end := c.readFirstRoom(); end != nil {

@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"github.com/earshot-net/earshot/internal/authority"
+	"github.com/earshot-net/earshot/internal/probe"
 	"github.com/earshot-net/earshot/internal/session"
 	"github.com/earshot-net/earshot/internal/transport"
 	"github.com/earshot-net/earshot/internal/wire"
@@ -70,6 +71,7 @@ func (c *caller) overdue() *wire.End {
 func (c *caller) refuse(end *wire.End) {
 	if end != nil {
 		c.server.logger.Debug("earshot: client refused", "why", disconnect(*end))
+		probe.Of(c.server).Disconnected(end.Reason)
 		send(c.link, wire.FrameBye, end)
 		c.server.hangUp(c.link, *end)
 	}

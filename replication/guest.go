@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"github.com/earshot-net/earshot/internal/authority"
+	"github.com/earshot-net/earshot/internal/probe"
 	"github.com/earshot-net/earshot/internal/session"
 	"github.com/earshot-net/earshot/internal/wire"
 	"github.com/earshot-net/earshot/internal/world"
@@ -51,13 +52,20 @@ func (g *guest) arrive() {
 }
 
 func (g *guest) receive() {
+	before := g.In.Size()
 	g.session.Receive(&g.In)
+	received := uint64(g.In.Size() - before)
+	g.Received += received
+	g.seat.room.core.Traffic.Received += received
 	g.Path, g.Unsent = g.session.Path(), g.session.Queued()
 }
 
+// flush sends what a guest has waiting.
 func (g *guest) flush() {
 	if g.Out.Size() > 0 {
 		g.session.Send(&g.Out)
+		g.Sent += uint64(g.Out.Size())
+		g.seat.room.core.Traffic.Sent += uint64(g.Out.Size())
 		g.Out.Reset()
 	}
 }
@@ -130,7 +138,7 @@ func (g *guest) moveOn() {
 // dismiss ends the connection of a guest that has a seat and has not joined.
 func (g *guest) dismiss(end wire.End) {
 	g.Out.Stream = wire.AppendMessage(g.Out.Stream, wire.FrameBye, &end)
-	g.flush()
+	g.session.Send(&g.Out) // not flush: this may be off the room's goroutine
 	g.hangUp(end)
 	g.seat.room.server.release(g.seat)
 }
@@ -139,6 +147,7 @@ func (g *guest) hangUp(end wire.End) {
 	if !g.hungUp {
 		g.hungUp = true
 		g.session.Close(end)
+		probe.Of(g.seat.room.server).Disconnected(end.Reason)
 		g.seat.room.server.retire(g.token, end)
 	}
 }

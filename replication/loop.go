@@ -8,6 +8,7 @@ import (
 
 	"github.com/earshot-net/earshot/actor"
 	"github.com/earshot-net/earshot/internal/authority"
+	"github.com/earshot-net/earshot/internal/probe"
 	"github.com/earshot-net/earshot/internal/wire"
 	"github.com/earshot-net/earshot/internal/world"
 )
@@ -78,6 +79,7 @@ func (r *Room) try(fn func()) bool {
 }
 
 func (r *Room) runTick() {
+	r.meter.Begin(probe.Of(r.server), r.core)
 	r.tasks.run()
 	for _, g := range r.guests {
 		g.receive()
@@ -88,6 +90,7 @@ func (r *Room) runTick() {
 	}
 	r.core.Tick()
 	r.send()
+	r.meter.End(r.core)
 }
 
 // shutDown runs every hook that it can, so that a game which has panicked may still save what it has.
@@ -110,6 +113,7 @@ func (r *Room) shutDown(end wire.End) {
 	r.try(r.hooks.Stop)
 	insist(r.core.World.Close)
 	insist(r.core.Empty) // for the replies that those hooks wait for
+	r.meter.Close()
 	r.cancel()
 	r.tasks.close()
 	close(r.done)

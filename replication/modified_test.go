@@ -110,7 +110,7 @@ func TestAModifiedClientGetsNothingRun(t *testing.T) {
 		d := recent[slices.IndexFunc(recent, func(d rpc.Drop) bool { return d.Cause == cause("ping", rpc.NotOwner) })]
 		equal(t, "the record", d, rpc.Drop{
 			Cause: d.Cause, Tick: d.Tick, Side: rpc.OnServer, Room: "lab", Conn: cheat.World().Self().ID(), Actor: theirs.ID(),
-			Owner: rpc.OwnerClient, OwnerConn: honest.World().Self().ID(), Count: 1,
+			Owner: rpc.OwnerClient, OwnerConn: honest.World().Self().ID(), Caller: rpc.OnClient, Kind: rpc.Server, Count: 1,
 		})
 		mentions(t, d.Error(), "server dropped Thing.ping", "not owner", "conn 2", "owner: conn 1", "actor.SetOwner")
 		must(t, l.errs[cheat.Client])

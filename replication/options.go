@@ -94,6 +94,9 @@ type ClientOptions struct {
 	// Unload is called when the client has left that room for any reason, after its replicas have despawned, and even
 	// if it was still loading.
 	Unload func(room RoomInfo)
+	// ReportDrops tells the server of the drops that this client decides, which it otherwise never hears of, so that
+	// they show in its inspector. It is for development: reports hold source paths and the text of handlers' errors.
+	ReportDrops bool
 	// RootCAs verify a server whose URL has no fingerprint. The default is the system's.
 	RootCAs *x509.CertPool
 	// Logger gets the first drop of each kind. The default is slog.Default().

@@ -1,6 +1,8 @@
 package replication_test
 
 import (
+	"fmt"
+	"runtime"
 	"testing"
 
 	"github.com/earshot-net/earshot/actor"
@@ -17,9 +19,14 @@ func TestACallOnAnothersActorIsADropThatNamesIt(t *testing.T) {
 	var heard []rpc.Drop
 	a.Drops().Subscribe(func(d rpc.Drop) { heard = append(heard, d) })
 
-	is(t, theirs.ServerPing(1), rpc.NotOwner)
-	is(t, theirs.ServerPing(2), rpc.NotOwner)
-	want := rpc.Drop{Cause: cause("ping", rpc.NotOwner), Tick: a.World().Tick(), Side: rpc.OnClient, Room: "test", Conn: a.Conn.ID(), Actor: theirs.ID(), Count: 1}
+	_, file, line, _ := runtime.Caller(0)
+	for n := range 2 {
+		is(t, theirs.ServerPing(n), rpc.NotOwner)
+	}
+	want := rpc.Drop{
+		Cause: cause("ping", rpc.NotOwner), Tick: a.World().Tick(), Side: rpc.OnClient, Room: "test", Conn: a.Conn.ID(), Actor: theirs.ID(),
+		Caller: rpc.OnClient, Kind: rpc.Server, Source: fmt.Sprint(file, ":", line+2), Count: 1,
+	}
 	net.Run(ample)
 	j.expect(t)
 	equal(t, "recent", a.Drops().Recent(), []rpc.Drop{want, want})

@@ -10,6 +10,7 @@ import (
 
 	"github.com/earshot-net/earshot/actor"
 	"github.com/earshot-net/earshot/internal/authority"
+	"github.com/earshot-net/earshot/internal/probe"
 )
 
 // Room is one world with its rules and clients, ticking on a goroutine of its own.
@@ -39,6 +40,7 @@ type Room struct {
 	// These belong to the room's goroutine.
 	core            *authority.Room
 	hooks           hooks
+	meter           probe.Meter
 	cancel          context.CancelFunc // of its slow work
 	loading, guests []*guest
 	next            time.Time // when the next tick is due

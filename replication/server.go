@@ -15,14 +15,18 @@ import (
 	"sync/atomic"
 
 	"github.com/earshot-net/earshot/internal/harness"
+	"github.com/earshot-net/earshot/internal/probe"
 	"github.com/earshot-net/earshot/internal/transport/quiclink"
 	"github.com/earshot-net/earshot/replication/schema"
 	"github.com/earshot-net/earshot/rpc"
 )
 
+type watched = probe.Seam
+
 // Server holds rooms and lets clients into them. It is safe for use from any goroutine.
 type Server struct {
 	settings
+	watched
 	address      address
 	listener     *quiclink.Listener // nil on a simulated network
 	drops        *rpc.Log
@@ -56,6 +60,7 @@ func Listen(addr string, s *schema.Schema, options *ServerOptions) (*Server, err
 		closed: make(chan struct{}), directory: newDirectory(),
 	}
 	srv.ctx, srv.stop = context.WithCancel(context.Background())
+	probe.Of(srv).Schema, probe.Of(srv).Life = set.schema, srv.ctx
 	if err == nil && set.outside.Network != nil {
 		set.outside.Network.Listen(srv.greet)
 	} else if err == nil {

@@ -14,7 +14,21 @@ type Cause struct {
 	Reason       Reason
 	// Echo marks the other side's word that it dropped a call of ours.
 	Echo bool
+	// Reported marks a client's word that it dropped a call itself. Nothing in such a record but its room, connection
+	// and owners can be trusted. See ClientOptions.ReportDrops.
+	Reported bool
 }
+
+// Link is an actor in a chain of owners.
+type Link struct {
+	Actor actor.ID
+	Type  string
+}
+
+func (l Link) String() string { return fmt.Sprintf("%s#%d", l.Type, l.Actor) }
+
+// MaxChain is the most links in a Drop's Chain.
+const MaxChain = 16
 
 // Drop records a call that did not run, or a notice. A *Drop is also the error that a stub returns.
 type Drop struct {
@@ -28,6 +42,15 @@ type Drop struct {
 	// Owner is the actor's owning connection at that moment, and OwnerConn its id if it is a client.
 	Owner     Owner
 	OwnerConn actor.ConnID
+	// Chain has the actors between it and that connection, its direct owner first. Clients are not told of them.
+	Chain []Link
+	// Caller, Owner and Kind are the cell of the routing table. Kind is 0 if the method is unknown. A method that is
+	// marked Anyone puts every client in the owner's row.
+	Caller Side
+	Kind   Kind
+	Anyone bool
+	// Source is the file:line of the call, if the drop was decided while its stub ran.
+	Source string
 	// Count is how many calls the record stands for: 1, unless an echo has gathered several.
 	Count int
 	// Err is the handler's error, its panic with the stack, or what was wrong with the arguments.
@@ -59,10 +82,14 @@ func (d *Drop) call() string {
 }
 
 func (d *Drop) owner() string {
-	if d.OwnerConn != 0 {
-		return fmt.Sprintf("conn %d", d.OwnerConn)
+	var chain strings.Builder
+	for _, l := range d.Chain {
+		chain.WriteString(l.String() + " > ")
 	}
-	return d.Owner.String()
+	if d.OwnerConn != 0 {
+		return fmt.Sprintf("%sconn %d", &chain, d.OwnerConn)
+	}
+	return chain.String() + d.Owner.String()
 }
 
 // Error gives the whole record on one line.
@@ -71,6 +98,9 @@ func (d *Drop) Error() string {
 	verb := "dropped"
 	if d.Reason.Notice() {
 		verb = "noticed"
+	}
+	if d.Reported {
+		verb = "says it " + verb
 	}
 	fmt.Fprintf(&b, "%s %s %s on actor %d: %s", d.Side, verb, d.call(), d.Actor, d.Reason)
 	if d.Err != nil {
@@ -86,6 +116,9 @@ func (d *Drop) Error() string {
 	if d.Count > 1 {
 		fmt.Fprintf(&b, ", %d times", d.Count)
 	}
+	if d.Source != "" {
+		fmt.Fprintf(&b, ", called at %q", d.Source)
+	}
 	return b.String() + "). " + d.Fix()
 }
 
@@ -97,6 +130,9 @@ func (d *Drop) attrs() []slog.Attr {
 	}
 	if d.Echo {
 		attrs = append(attrs, slog.Bool("echo", true))
+	}
+	if d.Source != "" {
+		attrs = append(attrs, slog.String("at", d.Source))
 	}
 	if d.Err != nil {
 		attrs = append(attrs, slog.String("error", d.Err.Error()))

@@ -24,7 +24,7 @@ type Log struct {
 	subscribers world.Listeners[func(Drop)]
 }
 
-// NewLog returns a Log that writes the first drop of each [Cause] to logger, rejections aside.
+// NewLog returns a Log that writes the first drop of each [Cause] to logger, rejections and reports aside.
 // Servers and clients make their own.
 func NewLog(logger *slog.Logger) *Log { return &Log{logger: logger, counts: map[Cause]uint64{}} }
 
@@ -44,7 +44,7 @@ func (l *Log) Record(d Drop) {
 	}
 	l.mu.Unlock()
 
-	if first && d.Reason != Rejected {
+	if first && d.Reason != Rejected && !d.Reported {
 		level, message := slog.LevelWarn, "earshot: call dropped"
 		if d.Reason.Notice() {
 			message = "earshot: call ran only locally"
@@ -58,7 +58,7 @@ func (l *Log) Record(d Drop) {
 	}
 }
 
-// Counts returns how many calls each cause has had, echoes and notices included.
+// Counts returns how many calls each cause has had, echoes, reports and notices included.
 func (l *Log) Counts() map[Cause]uint64 {
 	l.mu.Lock()
 	defer l.mu.Unlock()

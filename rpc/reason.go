@@ -5,7 +5,7 @@ import "strconv"
 // Reason is why a call did not run. It is an error, so errors.Is(err, rpc.NotOwner) works on what a stub returns.
 type Reason uint8
 
-// The reasons. docs/drops.md gives the usual cause of each. Their numbers are part of the wire format.
+// The reasons. docs/diagnostics.md gives the usual cause of each. Their numbers are part of the wire format.
 const (
 	NotOwner Reason = iota + 1
 	NoOwningConnection

@@ -14,7 +14,7 @@ import (
 
 const cheater = 1
 
-func main() { launch.Main(run) }
+func main() { launch.Main(run, "localhost:0") }
 
 func run(ctx context.Context, o launch.Options, out io.Writer) error {
 	logs := map[*rpc.Log]rpc.Side{}

@@ -42,12 +42,12 @@ func (c *commentary) printScores() {
 	fmt.Fprintln(c.out)
 }
 
-// printDrops adds up the calls that did not run. It leaves out echoes, which repeat what the server counted.
+// printDrops adds up the calls that did not run. It leaves out echoes and reports, which repeat what the other side counted.
 func printDrops(out io.Writer, logs map[*rpc.Log]rpc.Side) {
 	totals := map[string]uint64{}
 	for log, side := range logs {
 		for cause, n := range log.Counts() {
-			if !cause.Echo {
+			if !cause.Echo && !cause.Reported {
 				totals[fmt.Sprintf("%s.%s: %s, decided on the %s", cause.Type, cause.Method, cause.Reason, side)] += n
 			}
 		}

@@ -79,7 +79,7 @@ func (p *Peer) readDatagrams() []unreliableCall {
 			p.end(wire.Violation("unreadable datagram"))
 			return nil
 		}
-		if !p.ledger.ackDatagrams(header.Applied) {
+		if !p.ledger.ackDatagrams(header.Applied, &p.room.Traffic) {
 			p.end(wire.Violation("acknowledged a datagram that was never sent"))
 			return nil
 		}
@@ -116,6 +116,11 @@ func (p *Peer) readFrame(f wire.Frame) bool {
 		}
 	case f.Kind == wire.FrameAck:
 		if tick := r.Uint(); whole() && (p.End != nil || p.ledger.ackFrame(tick)) {
+			return true
+		}
+	case f.Kind == wire.FrameReport:
+		var report wire.Report
+		if wire.ReadMessage(f.Body, &report) == nil && p.receiveReport(&report) {
 			return true
 		}
 	case f.Kind == wire.FrameBye:

@@ -43,7 +43,9 @@ func (c *crew) pack(r *Room) {
 	}
 	c.updates = 0
 	for _, k := range c.packers[:c.working] {
-		c.updates += k.updates
+		if c.updates += k.updates; r.tally != nil {
+			r.tally.add(&k.tally, r.config.Schema.Types)
+		}
 	}
 }
 

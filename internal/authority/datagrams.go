@@ -40,12 +40,14 @@ func (w *datagramWriter) open() {
 func (w *datagramWriter) call(handle int32, body []byte) {
 	const handleBytes = 5
 	w.reserve(8 * (handleBytes + len(body)))
+	start := len(w.calls)
 	w.calls = append(wire.AppendUint(w.calls, handle), body...)
+	w.peer.countCall(handle, body, len(w.calls)-start)
 	w.header.Calls++
 }
 
-// update adds an update. Handles must come in order.
-func (w *datagramWriter) update(handle int32, e *encoding) {
+// update adds an update, and returns its size. Handles must come in order.
+func (w *datagramWriter) update(handle int32, e *encoding) (bits int) {
 	const longestHandleAndAge, oneWrite = 68, 56
 	if w.room < longestHandleAndAge+int(e.bits) {
 		w.open()
@@ -63,8 +65,10 @@ func (w *datagramWriter) update(handle int32, e *encoding) {
 		}
 		w.updates.Copy(e.padded(), int(e.bits))
 	}
-	w.room -= w.updates.Len() - before
+	bits = w.updates.Len() - before
+	w.room -= bits
 	w.next, w.sent.updates = handle+1, append(w.sent.updates, sentUpdate{uint32(e.version), handle})
+	return bits
 }
 
 func (w *datagramWriter) flush() {

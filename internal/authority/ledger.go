@@ -20,8 +20,9 @@ type ledger struct {
 	answered    int            // how many of those the client has acknowledged or passed over
 	spare       [][]sentUpdate
 	lastSeq     uint64
-	lastTick    uint64 // of the last datagram sent
-	appliedTick uint64 // of the newest datagram acknowledged
+	lastTick    uint64  // of the last datagram sent
+	appliedTick uint64  // of the newest datagram acknowledged
+	loss        float64 // a moving average
 }
 
 type sentFrame struct {
@@ -70,11 +71,20 @@ func (l *ledger) openDatagram(tick uint64) *sentDatagram {
 }
 
 // ackDatagrams takes note of an acknowledgement. It reports false for a datagram that was never sent.
-func (l *ledger) ackDatagrams(applied wire.Window) bool {
+func (l *ledger) ackDatagrams(applied wire.Window, count *Traffic) bool {
+	const memory = 100 // datagrams
 	for ; l.answered < len(l.datagrams) && l.datagrams[l.answered].seq <= applied.Newest; l.answered++ {
 		d := &l.datagrams[l.answered]
+		l.loss -= l.loss / memory
 		if d.applied = applied.Has(d.seq); d.applied {
 			l.appliedTick = d.tick
+			count.Delivered++
+		} else {
+			l.loss += 1.0 / memory
+			count.Lost++
+		}
+		if l.loss < 1e-6 {
+			l.loss = 0 // before it gets denormal, and slow
 		}
 	}
 	return applied.Newest <= l.lastSeq

@@ -54,7 +54,7 @@ func (r *Room) AwaitReady(p *Peer) (ready bool, end *wire.End) {
 			var call wire.Call
 			call.ReadHead(&body)
 			r.dropFormerCall(p, &call)
-		case f.Kind != wire.FrameAck && f.Kind != wire.FrameReply:
+		case f.Kind != wire.FrameAck && f.Kind != wire.FrameReply && f.Kind != wire.FrameReport:
 			return false, new(wire.Violation(fmt.Sprintf("bad frame of kind %d while loading", f.Kind)))
 		}
 	}

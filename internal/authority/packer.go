@@ -14,7 +14,8 @@ type packer struct {
 	// offers are for datagrams, in handle order.
 	offers, streamOffers []offer
 	writer               datagramWriter
-	updates              int // offered in this tick
+	updates              int   // offered in this tick
+	tally                Tally // its share of the room's
 }
 
 // offer is an update that a client could be sent.
@@ -28,6 +29,12 @@ type offer struct {
 const handleBits = 8
 
 func (k *packer) pack(p *Peer) {
+	counting := p.room.tally != nil
+	if counting {
+		if p.packerTally = &k.tally; k.tally.Types == nil {
+			k.tally.Types = make([]TypeTally, len(p.room.tally.Types))
+		}
+	}
 	p.ledger.advanceBases(p.entries)
 	demand := (k.gather(p) + 7) / 8
 	k.updates += len(k.offers)
@@ -41,10 +48,13 @@ func (k *packer) pack(p *Peer) {
 	}
 	tick := uint32(p.room.World.Tick)
 	for _, o := range k.offers {
-		k.writer.update(o.handle, o.encoding)
+		if bits := k.writer.update(o.handle, o.encoding); counting {
+			p.countUpdate(o.handle, o.age, o.padded(), bits)
+		}
 		p.entries[o.handle].sentTick = tick
 	}
 	k.writer.end()
+	p.packerTally = nil
 }
 
 // gather lists the offers, and returns how many bits those for datagrams take.
@@ -98,8 +108,11 @@ func (k *packer) writeStream(p *Peer) {
 		if e := &p.entries[o.handle]; o.stream {
 			p.barrier(&k.encoder, o.handle)
 		} else {
-			p.frame = append(wire.AppendUint(append(p.frame, wire.RecordUpdate), o.handle), byte(o.age))
-			p.frame, e.sentTick = append(p.frame, o.padded()...), uint32(p.room.World.Tick)
+			start := len(p.frame)
+			p.frame = wire.AppendUint(append(p.frame, wire.RecordUpdate), o.handle)
+			ending := len(p.frame)
+			p.frame, e.sentTick = append(append(p.frame, byte(o.age)), o.padded()...), uint32(p.room.World.Tick)
+			p.countRecord(o.handle, start, p.frame[ending:])
 		}
 		if p.backlogged() {
 			return

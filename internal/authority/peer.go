@@ -27,6 +27,8 @@ type Peer struct {
 	Unsent int
 	Out    wire.Batch
 	End    *wire.End
+	// Sent and Received are the link's count of bytes.
+	Sent, Received uint64
 
 	room         *Room
 	conn         *world.Conn
@@ -45,15 +47,17 @@ type Peer struct {
 	drops  []rpc.Drop
 	ledger ledger
 	budget budget
+	// packerTally is set while a packer that counts traffic has the peer.
+	packerTally *Tally
 
 	received      wire.Window // the client's datagrams
 	reliableCalls uint64      // that the client has made
 	// lastReliable has the number of its last one on each actor that also takes unreliable calls. For those that have
 	// long left its view, only the greatest is kept.
-	lastReliable      map[world.ID]uint64
-	forgottenReliable uint64
-	calls, excess     allowance
-	methodRates       map[methodKey]allowance
+	lastReliable           map[world.ID]uint64
+	forgottenReliable      uint64
+	calls, excess, reports allowance
+	methodRates            map[methodKey]allowance
 
 	// inHandler is set while one of its calls runs. If that ends its stay, the reply still goes first.
 	inHandler bool

@@ -26,6 +26,7 @@ func (p *Peer) receive(call *wire.Call, order uint64, unreliable bool) {
 		return
 	}
 	site, e := p.locate(call)
+	p.room.countReceived(site.Type, site.Method, call)
 	if reason, err := p.check(call, site, e, order, unreliable); reason != 0 {
 		p.refuse(call, site, e, reason, err)
 		return

@@ -79,10 +79,11 @@ func (p *Peer) spawn(h *world.Header) int32 {
 	ticks := math.Round(float64(t.Interval) / float64(r.interval))
 	p.entries[handle] = entry{slot: h.Slot, standing: standing, phase: spawning, interval: uint16(min(ticks, math.MaxUint16))}
 	p.view.Pending.Set(handle)
+	start := len(p.frame)
 
 	p.frame = wire.AppendUint(wire.AppendUint(wire.AppendUint(append(p.frame, wire.RecordSpawn), handle), uint64(h.ID)), t.Index)
 	p.frame = wire.AppendBlob(append(p.frame, byte(standing)), h.Ties().Key)
-	p.writeFresh(handle, t.Layout.Visible[standing])
+	p.writeFresh(handle, start, t.Layout.Visible[standing])
 	return handle
 }
 
@@ -102,15 +103,18 @@ func (p *Peer) review(handle int32) (held bool) {
 	gained := layout.Visible[standing] &^ layout.Visible[e.standing]
 	e.standing = standing
 	p.promote(handle)
+	start := len(p.frame)
 	p.frame = append(wire.AppendUint(append(p.frame, wire.RecordStanding), handle), byte(standing))
-	p.writeFresh(handle, gained)
+	p.writeFresh(handle, start, gained)
 	return true
 }
 
-// writeFresh ends a record with all that the client lacks, as a barrier.
-func (p *Peer) writeFresh(handle int32, fresh state.Mask) {
+// writeFresh ends the record that began at start with all that the client lacks, as a barrier.
+func (p *Peer) writeFresh(handle int32, start int, fresh state.Mask) {
 	e := &p.entries[handle]
-	p.frame = append(p.frame, p.room.encoder.barrier(e, fresh, true)...)
+	update := p.room.encoder.barrier(e, fresh, true)
+	p.frame = append(p.frame, update...)
+	p.countRecord(handle, start, update)
 	p.settle(e, p.room.tracker.records[e.slot].version())
 }
 
@@ -127,7 +131,9 @@ func (p *Peer) barrierTo(enc *encoder, handle int32, version uint64) {
 	}
 	if e.base != version {
 		if update := enc.barrier(e, 0, false); update != nil {
+			start := len(p.frame)
 			p.frame = append(wire.AppendUint(append(p.frame, wire.RecordUpdate), handle), update...)
+			p.countRecord(handle, start, update)
 		}
 	}
 	p.settle(e, version)
@@ -139,7 +145,9 @@ func (p *Peer) settle(e *entry, version uint64) {
 }
 
 func (p *Peer) writeCall(handle int32, body []byte) {
+	start := len(p.frame)
 	p.frame = append(wire.AppendUint(append(p.frame, wire.RecordCall), handle), body...)
+	p.countCall(handle, body, len(p.frame)-start)
 }
 
 // promote moves a replica's queued unreliable calls to the stream, so that the event after them cannot make them stale.
@@ -173,7 +181,9 @@ type retiredHandle struct {
 func (p *Peer) despawn(handle int32, reason world.Reason) {
 	r, h := p.room, p.actorOf(handle)
 	p.promote(handle)
+	start := len(p.frame)
 	p.frame = append(wire.AppendUint(append(p.frame, wire.RecordDespawn), handle), byte(reason))
+	p.countRecord(handle, start, nil)
 	p.view.Evict(handle)
 	p.departed[h.ID] = departure{r.config.Schema.TypeOf(h), reason, r.World.Tick}
 	p.retired = append(p.retired, retiredHandle{handle, h.ID, r.World.Tick})

@@ -53,6 +53,10 @@ type Rules interface {
 // Room is one world and its clients.
 type Room struct {
 	World *world.World
+	// Lap, unless nil, is called at the end of each stage but Sending.
+	Lap func(Stage)
+	// Traffic is that of all peers so far. Their links add the bytes.
+	Traffic Traffic
 
 	config   Config
 	interval time.Duration
@@ -61,6 +65,7 @@ type Room struct {
 	tracker  *tracker
 	encoder  *encoder
 	crew     crew
+	tally    *Tally // nil unless somebody looks
 
 	peers  []*Peer // those that have not left, in the order of joining
 	bySlot []*Peer
@@ -104,19 +109,25 @@ func (r *Room) Join(p *Peer) {
 // Tick ends the current tick and begins the next.
 func (r *Room) Tick() {
 	w := r.World
+	r.lap(Receiving)
 	for _, p := range r.peers {
 		p.admit()
 	}
 	r.reap()
+	r.lap(Calls)
 
 	r.router.Expire()
 	w.Advance(r.interval)
 	r.config.Rules.Tick(r.interval)
 	r.reap()
+	r.lap(Game)
 
 	r.tracker.scan(r.peers)
+	r.lap(Tracking)
 	r.updateViews()
+	r.lap(Views)
 	r.pack()
+	r.lap(Packing)
 
 	r.callBodies = wire.Recycle(r.callBodies)
 	w.Tick++

@@ -83,6 +83,15 @@ func (x *Index) Remove(h *world.Header) {
 // Observers returns who holds an actor. They are in the order of their slots, so a loop that evicts must run backwards.
 func (x *Index) Observers(slot int32) []Observer { return x.actors[slot].observers }
 
+// Slots returns one more than the highest slot.
+func (x *Index) Slots() int { return len(x.actors) }
+
+// At returns the actor in a slot, or nil, and its last valid position if it has had one.
+func (x *Index) At(slot int) (h *world.Header, at world.Point, located bool) {
+	a := &x.actors[slot]
+	return a.header, x.spots[slot].at, a.located
+}
+
 // Fetch brings what Moved needs into the cache, and returns a number that means nothing.
 func (x *Index) Fetch(slot int32) uint64 {
 	a := &x.actors[slot]

@@ -82,6 +82,9 @@ func (v *View) Held(yield func(*world.Header) bool) {
 	}
 }
 
+// Len counts the handles that have not been released.
+func (v *View) Len() int { return len(v.handles) - v.vacant }
+
 // Touch notes that what the connection may see has changed.
 func (v *View) Touch() { v.touched = true }
 

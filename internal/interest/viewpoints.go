@@ -54,6 +54,9 @@ func (v *View) Look() {
 	}
 }
 
+// Points returns the viewpoints as of the last Look.
+func (v *View) Points() []world.Point { return v.points }
+
 func (v *View) viewsFrom(h *world.Header) bool {
 	return h == v.Conn.Pawn || slices.Contains(v.Conn.Watched, h)
 }

@@ -30,6 +30,7 @@ type Config struct {
 	// Backlog bounds both one frame from the server and the calls that wait to leave.
 	Backlog      int
 	ReplyTimeout time.Duration
+	ReportDrops  bool
 }
 
 // Client holds the replicas of one connection.
@@ -43,7 +44,8 @@ type Client struct {
 	config Config
 	router *router.Router
 	stay
-	batch batch
+	batch    batch
+	reporter reporter
 
 	out     wire.Batch
 	scratch []byte
@@ -79,6 +81,9 @@ func New(config Config) *Client {
 	w.Self = w.AddConn(world.ConnID(welcome.Conn))
 	c.router = router.New(w, rpc.OnClient, config.Schema, c, config.Drops)
 	c.router.Limits = router.Limits{ClientCall: welcome.MaxCall, Nesting: welcome.MaxNesting, ReplyTimeout: config.ReplyTimeout}
+	if config.ReportDrops {
+		c.router.Decided = c.reporter.add
+	}
 	return c
 }
 
@@ -86,6 +91,7 @@ func New(config Config) *Client {
 func (c *Client) Enter(room wire.Enter, now time.Time) {
 	w := c.World
 	w.Tick, w.Self.Seat, c.router.Room, c.router.Stay = room.Tick, room.Seat, room.Name, room.Epoch
+	c.reporter.waiting = nil // they would count for the wrong room
 	w.SetClock(wire.TimeOf(room.Tick, room.TickRate))
 	c.Next, c.stay = nil, stay{room: room, clock: clock{origin: now, offset: w.Now}, rows: make([]*catalog.Rows, len(c.config.Schema.Types))}
 }
@@ -115,6 +121,7 @@ func (c *Client) Update(in *wire.Inbox, now time.Time, rtt time.Duration) {
 	}
 	c.router.Expire()
 	w.Advance(w.Now - before)
+	c.report(now)
 	c.acknowledge()
 }
 
@@ -167,6 +174,7 @@ func (c *Client) Stop(end wire.End) {
 	}
 	c.End, c.World.Self.Closing = &end, true
 	if !end.Remote {
+		c.writeReports()
 		c.out.Stream = wire.AppendMessage(c.out.Stream, wire.FrameBye, &end)
 		c.send()
 	}

@@ -36,6 +36,8 @@ type Router struct {
 	Limits Limits
 	// Stay changes when a client goes to another room. Answers to calls from before then go nowhere.
 	Stay uint64
+	// Decided, unless nil, is told of each drop that is decided here. It runs no game code.
+	Decided func(Site, *rpc.Drop)
 
 	world  *world.World
 	side   rpc.Side
@@ -49,6 +51,7 @@ type Router struct {
 	depth    int
 
 	questions questions
+	sources   map[stack]string
 }
 
 // New gives w its router.
@@ -110,6 +113,8 @@ type Site struct {
 	Method *catalog.Method
 	// Caller is nil for the server.
 	Caller *world.Conn
+	// inStub is set while the call's stub is still running.
+	inStub bool
 }
 
 // SiteOf returns the site of a call on an actor that is known.
@@ -125,12 +130,19 @@ func (r *Router) Describe(at Site, reason rpc.Reason, err error) rpc.Drop {
 		d.Type = at.Type.Name
 	}
 	if at.Method != nil {
-		d.Method = at.Method.Name
+		d.Method, d.Kind, d.Anyone = at.Method.Name, at.Method.Kind, at.Method.Anyone
+	}
+	if at.Caller != nil {
+		d.Caller = rpc.OnClient
+	}
+	if at.inStub {
+		d.Source = r.source()
 	}
 	if h := at.Actor; h != nil {
 		if d.Owner = r.Owner(h, at.Caller); h.Conn != nil {
 			d.OwnerConn = actor.ConnID(h.Conn.ID)
 		}
+		d.Chain = ChainOf(h)
 	}
 	switch {
 	case at.Caller != nil:
@@ -143,6 +155,23 @@ func (r *Router) Describe(at Site, reason rpc.Reason, err error) rpc.Drop {
 	return d
 }
 
+// ChainOf returns the actors that own h, nearest first.
+func ChainOf(h *world.Header) (chain []rpc.Link) {
+	for h = h.Ties().Owner.Actor; h != nil && len(chain) < rpc.MaxChain; h = h.Ties().Owner.Actor {
+		chain = append(chain, rpc.Link{Actor: actor.ID(h.ID), Type: h.Type.Name})
+	}
+	return chain
+}
+
+// decide is Describe for a drop that this router will record.
+func (r *Router) decide(at Site, reason rpc.Reason, err error) *rpc.Drop {
+	d := r.Describe(at, reason, err)
+	if r.Decided != nil {
+		r.Decided(at, &d)
+	}
+	return &d
+}
+
 // Record adds a drop to the log, whose subscribers are game code.
 func (r *Router) Record(d rpc.Drop) { r.log.Record(d) }
 
@@ -150,7 +179,7 @@ func (r *Router) Record(d rpc.Drop) { r.log.Record(d) }
 func (r *Router) Echoed(at Site, failure wire.Failure, count int) *rpc.Drop {
 	at.Actor = nil // whoever owns it now says nothing about then
 	d := r.Describe(at, rpc.Reason(failure.Reason), nil)
-	d.Side, d.Echo, d.Count = r.otherSide(), true, count
+	d.Side, d.Caller, d.Echo, d.Count = r.otherSide(), r.side, true, count
 	if d.Reason == rpc.Rejected {
 		d.Err = rpc.Reject(failure.Code)
 	}

@@ -66,17 +66,17 @@ func failureReason(err error) rpc.Reason {
 
 // Refuse records a drop, and gives it as the answer if the caller waits for one.
 func (r *Router) Refuse(call *Received, reason rpc.Reason, err error) *rpc.Drop {
-	d := r.Describe(call.Site, reason, err)
+	d := r.decide(call.Site, reason, err)
 	if call.ReplyID != 0 && call.Over != nil {
-		r.remote.Answer(call.Over, call.Actor, wire.Reply{ID: call.ReplyID, Failure: FailureOf(&d)}, nil)
+		r.remote.Answer(call.Over, call.Actor, wire.Reply{ID: call.ReplyID, Failure: FailureOf(d)}, nil)
 	}
-	r.Record(d)
+	r.Record(*d)
 	if call.ReplyID != 0 && call.Over == nil {
 		if q := r.questions.take(call.ReplyID, nil, true); q != nil {
-			q.answer(&d)
+			q.answer(d)
 		}
 	}
-	return &d
+	return d
 }
 
 // FailureOf returns as much of a drop as the caller may know.
@@ -110,6 +110,6 @@ func (in *running) Decoded() error {
 
 func (in *running) Answer() func(func(*wire.Coder), error) {
 	in.answer = &answer{router: in.router, call: in.call, stay: in.router.Stay}
-	in.answer.call.Args = nil
+	in.answer.call.Args, in.answer.call.inStub = nil, false
 	return in.answer.give
 }

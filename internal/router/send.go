@@ -48,7 +48,7 @@ func Begin(h *world.Header, method int) (*Outgoing, *wire.Coder) {
 	h.World.MustBeOpen("a call")
 	r := Of(h.World)
 	t, o := r.Schema.TypeOf(h), &r.outgoing
-	o.Site = Site{ID: h.ID, Actor: h, Type: t, Method: &t.Methods[method], Caller: r.world.Self}
+	o.Site = Site{ID: h.ID, Actor: h, Type: t, Method: &t.Methods[method], Caller: r.world.Self, inStub: true}
 	o.router, o.ReplyID, o.recipients = r, 0, o.recipients[:0]
 	o.target, o.reason = Route(r.side, r.Owner(h, o.Caller), o.Method)
 
@@ -95,13 +95,13 @@ func (o *Outgoing) Send() error {
 	if target == rpc.ToServer || target == rpc.ToOwner {
 		return nil
 	}
-	var notice rpc.Drop
+	var notice *rpc.Drop
 	if reason != 0 {
-		notice = r.Describe(call.Site, reason, nil)
+		notice = r.decide(call.Site, reason, nil)
 	}
 	drop := r.Run(&call)
 	if reason != 0 {
-		r.Record(notice)
+		r.Record(*notice)
 	}
 	if drop != nil {
 		return drop
@@ -145,6 +145,7 @@ func codingReason(err error) rpc.Reason {
 // Ask is Send for a call with a reply. The answer runs exactly once, after decode if there is a value.
 func (o *Outgoing) Ask(decode func(*wire.Coder), answer func(error)) error {
 	q := &question{site: o.Site, decode: decode, answer: answer}
+	q.site.inStub = false
 	switch o.target {
 	case rpc.ToOwner:
 		q.asked = o.Actor.Conn

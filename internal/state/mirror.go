@@ -2,6 +2,7 @@ package state
 
 import (
 	"bytes"
+	"iter"
 	"slices"
 
 	"github.com/earshot-net/earshot/internal/wire"
@@ -51,10 +52,14 @@ func (u *Update) Words(field int) []uint64 { return u.layout.Fields[field].Of(u.
 // Blob returns any other field.
 func (u *Update) Blob(field int) []byte { return u.bytes[u.spans[field][0]:u.spans[field][1]] }
 
-// Read parses an update of the given tick. With a nil mirror it only skips it.
-func (u *Update) Read(r *wire.BitReader, l *Layout, m *Mirror, age Age, tick uint64) {
+func (u *Update) begin(l *Layout) {
 	u.layout, u.base, u.Patched, u.bytes = l, -1, 0, u.bytes[:0]
 	u.words = slices.Grow(u.words[:0], l.Words)[:l.Words]
+}
+
+// Read parses an update of the given tick. With a nil mirror it only skips it.
+func (u *Update) Read(r *wire.BitReader, l *Layout, m *Mirror, age Age, tick uint64) {
+	u.begin(l)
 	var base []uint64
 	if m != nil {
 		copy(u.words, m.current(l))
@@ -68,17 +73,36 @@ func (u *Update) Read(r *wire.BitReader, l *Layout, m *Mirror, age Age, tick uin
 	}
 	u.Fields = readMask(r, l.candidates(age))
 	for i := range u.Fields.Fields() {
-		f := &l.Fields[i]
-		if f.Shape == Packed {
-			readWords(r, f, u.words, base, age)
-			continue
+		u.readField(r, i, base, age)
+	}
+}
+
+func (u *Update) readField(r *wire.BitReader, i int, base []uint64, age Age) {
+	f := &u.layout.Fields[i]
+	if f.Shape == Packed {
+		readWords(r, f, u.words, base, age)
+		return
+	}
+	if f.Shape == Collection {
+		u.Patched |= Mask(r.Bits(1)) << i
+	}
+	start := len(u.bytes)
+	u.bytes = r.Blob(u.bytes)
+	u.spans[i] = [2]int{start, len(u.bytes)}
+}
+
+// Sizes yields each field of an update with the bits that it takes, using u as scratch.
+func (u *Update) Sizes(encoded []byte, l *Layout, age Age) iter.Seq2[int, int] {
+	return func(yield func(field, bits int) bool) {
+		var r wire.BitReader
+		r.Reset(encoded)
+		u.begin(l)
+		for i := range readMask(&r, l.candidates(age)).Fields() {
+			before := r.Left()
+			if u.readField(&r, i, nil, age); !yield(i, before-r.Left()) {
+				return
+			}
 		}
-		if f.Shape == Collection {
-			u.Patched |= Mask(r.Bits(1)) << i
-		}
-		start := len(u.bytes)
-		u.bytes = r.Blob(u.bytes)
-		u.spans[i] = [2]int{start, len(u.bytes)}
 	}
 }
 

@@ -123,17 +123,19 @@ func (r *BitReader) Bad() bool { return r.bad }
 func (r *BitReader) Fail() { r.bad, r.pos = true, 8*len(r.buf) }
 
 // Done reports whether only padding is left.
-func (r *BitReader) Done() bool { return r.left() < 8 && r.peek() == 0 }
+func (r *BitReader) Done() bool { return r.Left() < 8 && r.peek() == 0 }
 
 // Rest returns the bytes after the one being read.
 func (r *BitReader) Rest() []byte { return r.buf[(r.pos+7)/8:] }
 
-func (r *BitReader) left() int    { return 8*len(r.buf) - r.pos }
+// Left returns how many bits are unread.
+func (r *BitReader) Left() int { return 8*len(r.buf) - r.pos }
+
 func (r *BitReader) peek() uint64 { return load(r.buf[r.pos>>3:]) >> (r.pos & 7) }
 
 // Bits reads n bits, at most 56.
 func (r *BitReader) Bits(n uint) uint64 {
-	if int(n) > r.left() {
+	if int(n) > r.Left() {
 		r.Fail()
 		return 0
 	}
@@ -146,7 +148,7 @@ func (r *BitReader) Bits(n uint) uint64 {
 func (r *BitReader) Small() uint64 {
 	v := r.peek()
 	n := uint(bits.TrailingZeros64(v))
-	if width := int(2*n + 1); width > chunk || width > r.left() {
+	if width := int(2*n + 1); width > chunk || width > r.Left() {
 		r.Fail()
 		return 0
 	}
@@ -181,7 +183,7 @@ func (r *BitReader) Int() int64 {
 // Blob appends to dst what [BitWriter.Blob] wrote.
 func (r *BitReader) Blob(dst []byte) []byte {
 	n := r.Uint()
-	if n > uint64(r.left()/8) {
+	if n > uint64(r.Left()/8) {
 		r.Fail()
 		return dst
 	}

@@ -19,6 +19,7 @@ const (
 	FrameReady                   // client: it has loaded that room, and sends nothing more for the last
 	FrameResumed                 // server, in place of a welcome
 	FrameRooms                   // server, in place of a welcome
+	FrameReport                  // client
 )
 
 // The records in a FrameTick.

@@ -76,6 +76,9 @@ func New(types []*Type) *World {
 // Actor returns the actor with that id, or nil.
 func (w *World) Actor(id ID) *Header { return w.byID[id] }
 
+// Len counts the actors.
+func (w *World) Len() int { return len(w.byID) }
+
 // Keyed returns the actor with that key, or nil.
 func (w *World) Keyed(key string) *Header { return w.byKey[key] }
 

@@ -15,6 +15,7 @@ import (
 // Options are an example's flags.
 type Options struct {
 	Listen, Join string
+	Inspect      string // empty for no inspector
 	Bots         uint
 	Duration     time.Duration // 0 for no end
 }
@@ -22,9 +23,9 @@ type Options struct {
 // RunFunc is an example's whole life. It prints to out, and ends when ctx does.
 type RunFunc func(ctx context.Context, o Options, out io.Writer) error
 
-// Main parses the flags and calls run, with a context that Ctrl-C ends.
-func Main(run RunFunc) {
-	o := parseFlags()
+// Main parses the flags and calls run, with a context that Ctrl-C ends. A host's inspector is at that address by default.
+func Main(run RunFunc, inspect string) {
+	o := parseFlags(inspect)
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
 	err := run(ctx, o, os.Stdout)
 	stop()
@@ -34,17 +35,21 @@ func Main(run RunFunc) {
 	}
 }
 
-func parseFlags() (o Options) {
+func parseFlags(inspect string) (o Options) {
 	flag.StringVar(&o.Listen, "listen", "localhost:0", "the `host:port` to serve on")
 	flag.StringVar(&o.Join, "join", "", "join the server at this `URL` instead of hosting")
+	flag.StringVar(&o.Inspect, "inspect", inspect, "serve the inspector on this `host:port`, such as localhost:7070")
 	flag.UintVar(&o.Bots, "bots", 0, "how many bots to add (default 4, or none with -join)")
 	flag.DurationVar(&o.Duration, "for", 0, "how long to play (default: until Ctrl-C)")
 	flag.Parse()
 
-	botsGiven := false
-	flag.Visit(func(f *flag.Flag) { botsGiven = botsGiven || f.Name == "bots" })
-	if !botsGiven && o.Join == "" {
+	given := map[string]bool{}
+	flag.Visit(func(f *flag.Flag) { given[f.Name] = true })
+	if !given["bots"] && o.Join == "" {
 		o.Bots = 4
+	}
+	if !given["inspect"] && o.Join != "" {
+		o.Inspect = ""
 	}
 	return o
 }

@@ -1,6 +1,7 @@
 package launch
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -9,6 +10,7 @@ import (
 	"time"
 
 	"github.com/earshot-net/earshot/replication"
+	"github.com/earshot-net/earshot/replication/inspect"
 	"github.com/earshot-net/earshot/replication/schema"
 )
 
@@ -33,7 +35,9 @@ type Game struct {
 // When it returns, its clients and its server are closed.
 func (g Game) Run(ctx context.Context, o Options, out io.Writer) (err error) {
 	var host *replication.Server
-	if o.Join == "" {
+	if o.Join != "" && o.Inspect != "" {
+		return errors.New("the inspector is part of the server: give -inspect to the host, not with -join")
+	} else if o.Join == "" {
 		if host, err = replication.Listen(o.Listen, g.Schema, nil); err != nil {
 			return err
 		}
@@ -45,6 +49,13 @@ func (g Game) Run(ctx context.Context, o Options, out io.Writer) (err error) {
 		}
 		o.Join = host.URL()
 		fmt.Fprintf(out, "Join with: go run ./examples/%s -join %s\n", g.Name, o.Join)
+		if o.Inspect != "" {
+			page, err := inspect.Listen(o.Inspect, host, nil)
+			if err != nil {
+				return err
+			}
+			fmt.Fprintln(out, "Inspector:", page)
+		}
 	}
 
 	clients, err := g.connect(ctx, host, o)
@@ -61,10 +72,11 @@ func (g Game) Run(ctx context.Context, o Options, out io.Writer) (err error) {
 // connect returns the clients by player number; with an error, those that it got.
 func (g Game) connect(ctx context.Context, host *replication.Server, o Options) (clients []*replication.Client, err error) {
 	for player := range int(o.Bots) + 1 {
-		var options *replication.ClientOptions
+		options := &replication.ClientOptions{}
 		if g.ClientOptions != nil {
-			options = g.ClientOptions(player)
+			options = cmp.Or(g.ClientOptions(player), options)
 		}
+		options.ReportDrops = true
 		var c *replication.Client
 		if player == Me && host != nil {
 			c, err = host.Host(ctx, "", options)
