@@ -50,6 +50,7 @@ func bothWays(t *testing.T, test func(t *testing.T, net *nettest.Net, c *nettest
 
 func TestAReplyIsAValueARejectionOrAFailureWithoutItsText(t *testing.T) {
 	bothWays(t, func(t *testing.T, net *nettest.Net, _ *nettest.Client, caller, _ *thing) {
+		net.ExpectDrops(cause("double", rpc.Rejected), cause("double", rpc.HandlerFailed))
 		var value, refusal, failure replies
 		must(t, errors.Join(caller.RemoteDouble(21, testgame.Succeed, value.add), caller.RemoteDouble(1, testgame.Refuse, refusal.add),
 			caller.RemoteDouble(1, testgame.Fail, failure.add), caller.RemoteDouble(1, testgame.Succeed, nil)))
@@ -104,6 +105,7 @@ func TestADroppedCallIsItsOwnReply(t *testing.T) {
 	var here, there, early replies
 	is(t, (&thing{}).RemoteThink(early.add), rpc.NotSpawned)
 	early.expect(t, 0, rpc.NotSpawned)
+	net.ExpectDrops(cause("think", rpc.NoOwningConnection))
 	is(t, actor.Spawn(net.World(), &thing{}).RemoteThink(here.add), rpc.NoOwningConnection)
 	here.expect(t, 0, rpc.NoOwningConnection)
 
@@ -134,6 +136,7 @@ func TestARejectionIsEchoedAndCountedButOnlyAFailureIsLogged(t *testing.T) {
 	net := newNet(t, &nettest.Options{Logger: log.logger()})
 	c := join(net, perfect)
 	mine := pawnOf(t, c.World().Self())
+	net.ExpectDrops(cause("misbehave", rpc.Rejected))
 	for range 3 {
 		must(t, mine.RemoteMisbehave(testgame.Refuse))
 	}
@@ -144,6 +147,7 @@ func TestARejectionIsEchoedAndCountedButOnlyAFailureIsLogged(t *testing.T) {
 	equal(t, "coalesced echoes", [2]int{len(recent), recent[0].Count}, [2]int{1, 3})
 	is(t, &recent[0], testgame.ErrRefused)
 
+	net.ExpectDrops(cause("misbehave", rpc.HandlerFailed))
 	must(t, mine.RemoteMisbehave(testgame.Fail))
 	net.Step(1)
 	is(t, &net.Server.Drops().Recent()[3], testgame.ErrPrivate)
@@ -161,6 +165,7 @@ func TestAMethodsRateCountsPerActorAndSurvivesAStall(t *testing.T) {
 	testgame.OnThingTap(net.World(), func(a *thing) { ran[a.ID()]++ })
 	honest, greedy := pawnOf(t, c.World().Self()), replicaOf(t, c.World(), second)
 
+	net.ExpectDrops(cause("tap", rpc.RateLimited))
 	for tick := range 300 {
 		c.SetLink(nettest.Link{Down: tick >= 100 && tick < 155})
 		if must(t, greedy.ServerTap()); tick%3 == 0 {
@@ -212,6 +217,7 @@ func TestALostUnreliableCallIsNotADropButAnOvertakenOneIs(t *testing.T) {
 			net.Step(1)
 		}
 		c.SetLink(perfect)
+		net.ExpectDrops(cause("spill", rpc.Stale))
 		must(t, caller.RemoteRelay(1))
 		net.Run(ample)
 		equal(t, "ran", ran, 0)
@@ -240,6 +246,7 @@ func TestAStubRefusesWhatIsOverALimitAndSendsWhatIsAtIt(t *testing.T) {
 		return tree
 	}
 
+	net.ExpectDrops(cause("transfer", rpc.TooLarge), cause("spill", rpc.TooLarge), cause("plant", rpc.TooLarge), cause("aim", rpc.Malformed))
 	sent := c.Stats().Sent
 	is(t, mine.RemoteTransfer(make([]byte, 64<<10-2)), rpc.TooLarge)
 	is(t, mine.RemoteSpill(make([]byte, 1022)), rpc.TooLarge)
@@ -267,6 +274,7 @@ func TestABurstPassesAFloodDropsAndThenDisconnects(t *testing.T) {
 		}
 		net.Step(1)
 	}
+	net.ExpectDrops(cause("ping", rpc.RateLimited))
 	flood(5010)
 	equal(t, "ran", ran, 5000)
 	equal(t, "drops", net.Server.Drops().Counts(), counts{cause("ping", rpc.RateLimited): 10})
@@ -325,6 +333,7 @@ func TestAnOvertakenCallIsStaleThoughItsActorHasLeftTheViewAndComeBack(t *testin
 	c.SetLink(nettest.Link{Latency: 300 * time.Millisecond})
 	must(t, replica.ServerNudge(1))
 	c.SetLink(perfect)
+	net.ExpectDrops(cause("nudge", rpc.Stale))
 	must(t, replica.ServerPing(2))
 	for _, owner := range []actor.Owner{nil, c.Conn} {
 		net.Step(1)

@@ -124,6 +124,7 @@ func TestAPanicInAHandlerEndsOnlyTheCallersConnection(t *testing.T) {
 	net := newNet(t, nil)
 	caller, other := join(net, perfect), join(net, perfect)
 	mine := pawnOf(t, caller.World().Self())
+	net.ExpectDrops(cause("misbehave", rpc.HandlerPanicked), cause("ping", rpc.ConnectionClosed))
 	must(t, errors.Join(mine.RemoteMisbehave(testgame.Panic), mine.ServerPing(1)))
 	net.Step(2)
 	is(t, caller.Err(), replication.HandlerPanicked)

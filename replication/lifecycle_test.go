@@ -71,6 +71,7 @@ func TestACallInFlightToADestroyedActorIsOneDrop(t *testing.T) {
 	onEachLink(t, func(t *testing.T, net *nettest.Net, link nettest.Link) {
 		c := join(net, link)
 		j := watch(net.World())
+		net.ExpectDrops(cause("ping", rpc.ActorDestroyed))
 		must(t, pawnOf(t, c.World().Self()).ServerPing(1))
 		actor.Destroy(pawnOf(t, c.Conn))
 		net.Run(ample)
@@ -173,6 +174,7 @@ func TestCallsOnActorsThatAreNotThereSayWhy(t *testing.T) {
 	actor.Destroy(gone)
 	far.Pos.X = 500
 	net.Step(1)
+	net.ExpectDrops(cause("shout", rpc.ActorDestroyed), cause("knock", rpc.ActorDestroyed), cause("knock", rpc.NotRelevant), cause("ping", rpc.ConnectionClosed))
 	is(t, gone.MulticastShout(1), rpc.ActorDestroyed)
 	is(t, goneReplica.ServerKnock(), rpc.ActorDestroyed)
 	is(t, farReplica.ServerKnock(), rpc.NotRelevant)
@@ -192,6 +194,7 @@ func TestATornOffActorStaysOnItsClientsAsTheirs(t *testing.T) {
 		j.expect(t, "despawn a N=9: torn off", "torn off N=9 as authority")
 		equal(t, "held", holds(c.World(), a), true)
 		equal(t, "held by a late joiner", holds(join(net, perfect).World(), a), false)
+		net.ExpectDrops(cause("ping", rpc.ActorDestroyed))
 		is(t, replica.ServerPing(1), rpc.ActorDestroyed)
 		actor.Destroy(replica)
 		equal(t, "held after the client destroyed it", holds(c.World(), a), false)

@@ -184,6 +184,7 @@ func TestUnreliableCallsOverTheBudgetAreDropsAndStateStillFlows(t *testing.T) {
 	c, ran := join(net, perfect), 0
 	net.Run(time.Second)
 	testgame.OnThingFlash(c.World(), func(*thing, int) { ran++ })
+	net.ExpectDrops(cause("flash", rpc.OverBudget))
 	for range 30 {
 		a.N++
 		for range 100 {

@@ -19,6 +19,7 @@ func TestACallOnAnothersActorIsADropThatNamesIt(t *testing.T) {
 	var heard []rpc.Drop
 	a.Drops().Subscribe(func(d rpc.Drop) { heard = append(heard, d) })
 
+	net.ExpectDrops(cause("ping", rpc.NotOwner))
 	_, file, line, _ := runtime.Caller(0)
 	for n := range 2 {
 		is(t, theirs.ServerPing(n), rpc.NotOwner)
@@ -66,6 +67,7 @@ func TestCallsInFlightAtAHandoverDropAndNobodyIsDisconnected(t *testing.T) {
 			must(t, replicaOf(t, from.World(), a).ServerPing(n))
 		}
 		must(t, replicaOf(t, from.World(), controller).ServerPing())
+		net.ExpectDrops(cause("ping", rpc.NotOwner), rpc.Cause{Type: "Controller", Method: "ping", Reason: rpc.NotOwner})
 		must(t, actor.SetOwner(a, to.Conn))
 		net.Run(ample)
 

@@ -28,11 +28,13 @@ func TestAFilterThatPanicsInAHandlersDestroyEndsOnlyTheCaller(t *testing.T) {
 	must(t, actor.SetOwner(sneak, caller.Conn))
 	net.Step(3)
 	testgame.OnThingPing(net.World(), func(*thing, int) { broken = true; actor.Destroy(sneak) })
+	net.ExpectDrops(cause("ping", rpc.HandlerPanicked))
 	must(t, pawnOf(t, caller.World().Self()).ServerPing(1))
 	net.Step(3)
 
 	is(t, caller.Err(), replication.HandlerPanicked)
 	must(t, other.Err())
+	net.ExpectDrops(rpc.Cause{Type: "Sneak", Method: "groan", Reason: rpc.ActorDestroyed})
 	is(t, sneak.MulticastGroan(), rpc.ActorDestroyed)
 	equal(t, "left on each side", count[*testgame.Sneak](net.World())+count[*testgame.Sneak](other.World()), 0)
 }
@@ -48,6 +50,7 @@ func TestAClosingRoomRunsEveryHookThoughSomePanic(t *testing.T) {
 	actor.Spawn(net.World(), &thing{Despawned: func(*thing) { panic("hook") }})
 	must(t, pawn.RemoteThink(func(int, error) { panic("reply") }))
 	net.Server.Drops().Subscribe(func(rpc.Drop) { panic("subscriber") })
+	net.ExpectDrops(cause("flash", rpc.OverBudget))
 	for range 40 {
 		must(t, pawn.MulticastFlash(1))
 	}

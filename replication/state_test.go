@@ -272,6 +272,7 @@ func TestAnActorWhoseStateCannotBeSentIsWithheldAndNamed(t *testing.T) {
 		j := watch(c.World())
 		spoil(a)
 		a.N = 1
+		net.ExpectDrops(cause("shout", rpc.TooLarge))
 		is(t, a.MulticastShout(1), rpc.TooLarge)
 		net.Step(2)
 		equal(t, "rule", relevancy.Explain(c.Conn, a).Rule, relevancy.Oversized)

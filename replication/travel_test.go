@@ -69,6 +69,7 @@ func TestACallToATravelerRunsOrIsADrop(t *testing.T) {
 	pawn := pawnOf(t, c.Conn)
 	must(t, pawn.ClientTell(1))
 	must(t, actor.Travel(c.Conn, "cave", 0))
+	net.ExpectDrops(cause("tell", rpc.ConnectionClosed))
 	if _, dropped := errors.AsType[*rpc.Drop](pawn.ClientTell(2)); !dropped {
 		t.Error("a call to a player who has set off is no drop")
 	}
@@ -145,6 +146,7 @@ func TestACallFromTheOldRoomIsADrop(t *testing.T) {
 	c := join(net, slow)
 	old, fresh := watch(net.World()), watch(net.WorldOf("cave"))
 	must(t, actor.Travel(c.Conn, "cave", 0))
+	net.ExpectDrops(cause("ping", rpc.LeftRoom))
 	must(t, pawnOf(t, c.World().Self()).ServerPing(1))
 	net.Run(time.Second)
 	old.expect(t)
@@ -200,6 +202,7 @@ func TestACallRightBehindOneThatTravelsIsADrop(t *testing.T) {
 		actor.Destroy(pawn)
 	})
 	pawn := pawnOf(t, c.World().Self())
+	net.ExpectDrops(cause("ping", rpc.LeftRoom))
 	must(t, errors.Join(pawn.ServerNudge(1), pawn.ServerPing(2)))
 	net.Step(5)
 	equal(t, "drops", net.Server.Drops().Counts(), counts{cause("ping", rpc.LeftRoom): 1})

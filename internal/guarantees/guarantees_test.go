@@ -15,6 +15,7 @@ import (
 	"github.com/earshot-net/earshot/actor"
 	"github.com/earshot-net/earshot/replication"
 	"github.com/earshot-net/earshot/replication/nettest"
+	"github.com/earshot-net/earshot/rpc"
 )
 
 // TestMain makes the usual run quick and the same every time. The command line can ask for more:
@@ -56,6 +57,7 @@ func TestGuarantees(t *testing.T) {
 		if _, err := g.net.Server.NewRoom("detour", &detour{g}, nil); err != nil {
 			t.Fatal(err)
 		}
+		g.net.ExpectDrops(rpc.Cause{}) // the model accounts for each
 		g.net.Server.Drops().Subscribe(g.dropped)
 		defer func() { g.inside = nil }()
 		report := func() {

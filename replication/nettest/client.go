@@ -65,6 +65,7 @@ func (n *Net) connect(r *route, given *replication.ClientOptions, dial func(*rep
 	if err != nil {
 		return nil, err
 	}
+	client.Drops().Subscribe(n.checkDrop)
 	id := client.World().Self().ID()
 	c := cmp.Or(n.byID[id], &Client{})
 	c.Client, c.route, c.net = client, r, n

@@ -3,6 +3,8 @@
 // Nothing happens between steps and there are no other goroutines, so a test reads and writes any world directly, and
 // the same seed gives the same run. Slow work from actor.Go is done on the test's goroutine at the start of the next step.
 //
+// A drop on any side fails the test, unless [Net.ExpectDrops] has allowed it.
+//
 // [Degrade] puts the same conditions on a live connection.
 package nettest
 
@@ -21,6 +23,7 @@ import (
 	"github.com/earshot-net/earshot/internal/world"
 	"github.com/earshot-net/earshot/replication"
 	"github.com/earshot-net/earshot/replication/schema"
+	"github.com/earshot-net/earshot/rpc"
 )
 
 // T is the part of testing.TB that a Net uses.
@@ -28,6 +31,7 @@ type T interface {
 	Helper()
 	Cleanup(func())
 	Logf(format string, args ...any)
+	Errorf(format string, args ...any)
 	Fatalf(format string, args ...any)
 }
 
@@ -62,6 +66,9 @@ type Net struct {
 	accept      func(transport.Link)
 	clients     []*Client
 	stepping    bool
+	expected    []rpc.Cause
+	failedOn    []rpc.Cause
+	closing     bool
 }
 
 // New starts a room with the given rules, which may be nil, and runs its first tick.
@@ -78,6 +85,7 @@ func New(t T, s *schema.Schema, rules replication.Rules, options *Options) *Net 
 	*harness.Of(serverOptions) = harness.Replacements{Runner: &n.clock, Network: &route{net: n}, Observer: observer{n}}
 	var err error
 	if n.Server, err = replication.Listen("nettest:1", s, serverOptions); err == nil {
+		n.Server.Drops().Subscribe(n.checkDrop)
 		n.Room, err = n.Server.NewRoom("test", rules, &n.options.Room)
 	}
 	if err != nil {
@@ -91,7 +99,7 @@ func New(t T, s *schema.Schema, rules replication.Rules, options *Options) *Net 
 
 // close runs the hooks of a shutdown, and fails the test if a room has panicked.
 func (n *Net) close() {
-	if n.stepping { // the test failed inside a step
+	if n.closing = true; n.stepping { // the test failed inside a step
 		return
 	}
 	_ = n.Server.Close() // there is no socket to fail

@@ -101,11 +101,16 @@ type failing struct {
 	*testing.T
 	cleanUp func()
 	failure string
+	errors  []string
 }
 
 func (f *failing) Cleanup(fn func())                 { f.cleanUp = fn }
 func (f *failing) Logf(string, ...any)               {}
 func (f *failing) Fatalf(format string, args ...any) { f.failure = fmt.Sprintf(format, args...) }
+
+func (f *failing) Errorf(format string, args ...any) {
+	f.errors = append(f.errors, fmt.Sprintf(format, args...))
+}
 
 func TestAPanicInTheRoomFailsTheTest(t *testing.T) {
 	f := &failing{T: t}

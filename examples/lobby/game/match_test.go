@@ -11,6 +11,7 @@ import (
 	"github.com/earshot-net/earshot/examples/lobby/game"
 	"github.com/earshot-net/earshot/replication"
 	"github.com/earshot-net/earshot/replication/nettest"
+	"github.com/earshot-net/earshot/rpc"
 )
 
 func TestTheHighestCardTakesEachTrickAndAllReturnToTheLobby(t *testing.T) {
@@ -47,6 +48,7 @@ func TestAPlayerPlaysOneOfItsOwnCardsInEachTrick(t *testing.T) {
 	s.advance(game.InMatch, clients...)
 	c, idler := clients[0], clients[1]
 
+	s.ExpectDrops(rpc.Cause{Type: "Player", Method: "play", Reason: rpc.Rejected})
 	if err := s.try(c, playing(me(idler).Hand[0])); !errors.Is(err, game.ErrNotInHand) {
 		t.Errorf("another's card gave %v", err)
 	}

@@ -9,6 +9,7 @@ import (
 
 	"github.com/earshot-net/earshot/examples/lobby/game"
 	"github.com/earshot-net/earshot/replication"
+	"github.com/earshot-net/earshot/rpc"
 )
 
 var phases = []game.Phase{game.InLobby, game.InRoom, game.InMatch}
@@ -32,6 +33,7 @@ func TestEachPhaseAcceptsOnlyItsOwnCalls(t *testing.T) {
 				s.advance(phase, clients...)
 				var want error
 				if phase != call.phase {
+					s.ExpectDrops(rpc.Cause{Type: "Player", Method: call.name, Reason: rpc.Rejected})
 					want = game.ErrWrongPhase
 				}
 				if err := s.try(clients[0], call.send); !errors.Is(err, want) {
@@ -91,6 +93,7 @@ func TestChatReachesEverybodyInTheRoomButTheSender(t *testing.T) {
 func TestNamesAndChatAreBounded(t *testing.T) {
 	s := open(t)
 	c := s.join(1)[0]
+	s.ExpectDrops(rpc.Cause{Type: "Player", Method: "rename", Reason: rpc.Rejected}, rpc.Cause{Type: "Player", Method: "say", Reason: rpc.Rejected})
 	for i, call := range []func(*game.Player) error{
 		renaming(""), renaming(strings.Repeat("x", game.MaxName+1)), saying(""), saying(strings.Repeat("x", game.MaxChat+1)),
 	} {

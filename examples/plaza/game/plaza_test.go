@@ -72,8 +72,10 @@ func TestNobodyWalksOutsideOrMovesAnother(t *testing.T) {
 	net.Step(1)
 	start := avatar(c).Pos
 
+	net.ExpectDrops(rpc.Cause{Type: "Avatar", Method: "walkTo", Reason: rpc.Rejected})
 	walk(t, c, actor.Vec2{X: -1})
 	walk(t, c, actor.Vec2{Y: game.Size + 1})
+	net.ExpectDrops(rpc.Cause{Type: "Avatar", Method: "walkTo", Reason: rpc.NotOwner})
 	if err := nettest.Replica(other, avatar(c)).ServerWalkTo(actor.Vec2{}); !errors.Is(err, rpc.NotOwner) {
 		t.Errorf("moving another's avatar gave %v", err)
 	}

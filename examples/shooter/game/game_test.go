@@ -25,6 +25,7 @@ func TestTenHitsKillAndTheDeadRespawn(t *testing.T) {
 	net.Run(time.Second)
 
 	me, _ := actor.Pawn[*game.Player](host.World().Self())
+	net.ExpectDrops(rpc.Cause{Type: "Player", Method: "fire", Reason: rpc.Rejected})
 	for shot := 1; shot <= 10; shot++ {
 		if err := errors.Join(me.ServerFire(0), me.ServerFire(0)); err != nil { // the second comes too soon
 			t.Fatal(err)

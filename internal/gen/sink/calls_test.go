@@ -50,6 +50,7 @@ func TestAReplyCanComeLaterOrBeARejection(t *testing.T) {
 	g.replica.waiting("yes", nil)
 	g.Until(func() bool { return answer == "yes" })
 
+	g.ExpectDrops(rpc.Cause{Type: "Sink", Method: "halve", Reason: rpc.Rejected})
 	for _, caller := range []*Sink{g.server, g.replica} {
 		if half, err := await(g, func(reply rpc.Reply[int]) error { return caller.RemoteHalve(8, reply) }); half != 4 || err != nil {
 			t.Errorf("half of 8 is %d, %v", half, err)
@@ -64,6 +65,7 @@ func TestListenersHearOnlyOfCallsThatSucceed(t *testing.T) {
 	g := newGame(t)
 	var heard []int
 	OnSinkPlain(g.World(), func(_ *Sink, n Numbers, _ actor.Vec3, _ Link, _ [2]Pose) { heard = append(heard, n.Int) })
+	g.ExpectDrops(rpc.Cause{Type: "Sink", Method: "plain", Reason: rpc.Rejected})
 	for n := range 4 {
 		must(t, g.replica.ServerPlain(Numbers{Int: n}, actor.Vec3{}, 0, [2]Pose{}))
 	}
