@@ -34,6 +34,22 @@ func parse(flags *flag.FlagSet, args []string, fix string) (status int, ok bool)
 	return exitOK, true
 }
 
+// parseAnywhere is parse for a command whose flags may also follow its operands. After -- all is an operand.
+func parseAnywhere(flags *flag.FlagSet, args []string) (operands []string, status int, ok bool) {
+	for {
+		if err := flags.Parse(args); errors.Is(err, flag.ErrHelp) {
+			return nil, exitOK, false
+		} else if err != nil {
+			return nil, exitUsage, false
+		}
+		rest := flags.Args()
+		if used := len(args) - len(rest); len(rest) == 0 || used > 0 && args[used-1] == "--" {
+			return append(operands, rest...), exitOK, true
+		}
+		operands, args = append(operands, rest[0]), rest[1:]
+	}
+}
+
 func misused(flags *flag.FlagSet, problem string) (status int) {
 	fmt.Fprintf(flags.Output(), "%s: %s\n", flags.Name(), problem)
 	return exitUsage
