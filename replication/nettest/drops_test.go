@@ -38,7 +38,7 @@ func newScene(t *testing.T) scene {
 // wantErrors lets echoes and reports arrive, and checks that there is one error for each text.
 func (s scene) wantErrors(texts ...string) {
 	s.Helper()
-	s.Net.Run(2 * time.Second)
+	s.Run(2 * time.Second)
 	if len(s.errors) != len(texts) {
 		s.T.Fatalf("got %d errors, want %d: %q", len(s.errors), len(texts), s.errors)
 	}
