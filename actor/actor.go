@@ -104,3 +104,12 @@ func (c *Component) Actor() Actor {
 // SetDormant says whether an actor rarely changes. The server compares a dormant actor's fields only every two seconds,
 // and when it is called, woken, handed over or destroyed: a write to it may be late, but is never lost. Server only.
 func SetDormant(a Actor, dormant bool) { world.HeaderOf(a).SetDormant(dormant) }
+
+// Teleport says that an actor's interpolated fields jump in this tick, so that clients do not draw it gliding there.
+// It does nothing on a client, so a predicted handler may call it.
+func Teleport(a Actor) {
+	if h := world.HeaderOf(a); h.Present() && h.World.Authority != nil {
+		h.World.MustBeOpen("actor.Teleport")
+		h.World.Authority.Teleported(h)
+	}
+}

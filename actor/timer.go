@@ -38,6 +38,9 @@ func Every(within Lifetime, period time.Duration, fn func()) (stop func()) {
 // The work must not touch the world. When the world ends, ctx is cancelled and then no longer runs.
 // If the work panics, then gets that as its error.
 func Go[T any](w *World, work func(ctx context.Context) (T, error), then func(T, error)) {
+	if w.inner().Prediction == world.Replaying {
+		return
+	}
 	w.inner().Go(func(ctx context.Context) func() {
 		var result T
 		var err error

@@ -197,12 +197,19 @@ type Stats struct {
 	PacketsSent, PacketsReceived uint64
 	// RTT is QUIC's smoothed round trip. On a busy server it includes the wait for the next tick.
 	RTT time.Duration
+	// Delay is how far behind World.Now interpolated fields are drawn.
+	Delay time.Duration
+	// Corrections counts the times that the server's state has changed what predicted calls had written.
+	Corrections uint64
 }
 
 // Stats returns the connection's totals. Bytes count as received once an Update has taken them.
 func (c *Client) Stats() Stats {
 	path := c.session.Path()
-	return Stats{Sent: c.session.sent, Received: c.session.received, PacketsSent: path.PacketsSent, PacketsReceived: path.PacketsReceived, RTT: path.RTT}
+	return Stats{
+		Sent: c.session.sent, Received: c.session.received, PacketsSent: path.PacketsSent, PacketsReceived: path.PacketsReceived,
+		RTT: path.RTT, Delay: c.core.Delay(), Corrections: c.core.Corrections,
+	}
 }
 
 type meteredSession struct {

@@ -43,11 +43,13 @@ type Limits struct {
 	LoadTimeout time.Duration
 	// ReplyTimeout is how long a caller waits for a reply before it gets rpc.ErrOutcomeUnknown: 30 s.
 	ReplyTimeout time.Duration
+	// MaxRewind is the furthest back that rpc.Seen looks, whatever a client claims to have seen: 500 ms. At most 1 s.
+	MaxRewind time.Duration
 }
 
 func (l Limits) withDefaults() (Limits, error) {
 	if min(l.MaxClientCall, l.MaxNesting, l.MaxServerCall, l.MaxState, l.CallRate, l.CallBurst, l.MaxBacklog, l.Bandwidth) < 0 ||
-		min(l.HandshakeTimeout, l.IdleTimeout, l.ResumeGrace, l.LoadTimeout, l.ReplyTimeout) < 0 {
+		min(l.HandshakeTimeout, l.IdleTimeout, l.ResumeGrace, l.LoadTimeout, l.ReplyTimeout, l.MaxRewind) < 0 {
 		return l, fmt.Errorf("a limit is negative: use 0 for its default, in %+v", l)
 	}
 	const most = 1 << 30 // so that sums of sizes fit an int everywhere
@@ -63,6 +65,9 @@ func (l Limits) withDefaults() (Limits, error) {
 	l.ResumeGrace = min(cmp.Or(l.ResumeGrace, 30*time.Second), 1<<61)
 	l.LoadTimeout = cmp.Or(l.LoadTimeout, time.Minute)
 	l.ReplyTimeout = min(cmp.Or(l.ReplyTimeout, 30*time.Second), 1<<62)
+	if l.MaxRewind = cmp.Or(l.MaxRewind, 500*time.Millisecond); l.MaxRewind > time.Second {
+		return l, fmt.Errorf("Limits.MaxRewind is %v: make it at most 1s", l.MaxRewind)
+	}
 	if max(l.MaxServerCall, l.MaxState) > l.MaxBacklog/2 {
 		return l, errors.New("one call or actor could overflow a client's backlog: make Limits.MaxBacklog at least twice MaxServerCall and MaxState")
 	}
@@ -76,6 +81,6 @@ func (l Limits) timeouts() transport.Timeouts {
 func (l Limits) forRoom() authority.Limits {
 	return authority.Limits{
 		Limits: router.Limits{ClientCall: l.MaxClientCall, ServerCall: l.MaxServerCall, Nesting: l.MaxNesting, ReplyTimeout: l.ReplyTimeout},
-		State:  l.MaxState, CallRate: l.CallRate, CallBurst: l.CallBurst, Backlog: l.MaxBacklog, Bandwidth: l.Bandwidth,
+		State:  l.MaxState, CallRate: l.CallRate, CallBurst: l.CallBurst, Backlog: l.MaxBacklog, Bandwidth: l.Bandwidth, Rewind: l.MaxRewind,
 	}
 }

@@ -84,7 +84,7 @@ func TestAModifiedClientGetsNothingRun(t *testing.T) {
 		cheat.forge(own.ID(), "aim", 0x92, 0xca, 0x7f, 0xc0, 0, 0, 0xca, 0, 0, 0, 0) // NaN, 0
 		cheat.forge(own.ID(), "transfer", 0xc6, 0x7f, 0xff, 0xff, 0xff)              // 2 GiB, it says
 		nudge := wire.Call{Target: uint64(theirs.ID()), Method: thingMethod("nudge"), Args: []byte{1}}
-		cheat.datagram(nudge.Append(append((&wire.Up{Epoch: 1, Seq: 1 << 20}).Append(nil), 0)))
+		cheat.datagram(nudge.Append(append((&wire.Up{Epoch: 1, Seq: 1 << 20}).Append(nil), 1)))
 		l.settle()
 
 		ran.expect(t)

@@ -9,6 +9,7 @@ type Reason uint8
 const (
 	NotOwner Reason = iota + 1
 	NoOwningConnection
+	NotPossessed
 	WrongDirection
 	NotSpawned
 	UnknownActor
@@ -33,6 +34,7 @@ const (
 var reasons = [...]struct{ name, fix string }{
 	NotOwner:           {"not owner", "Call it on an actor that this client owns, give it the actor with actor.SetOwner, or mark the method //rpc:server anyone."},
 	NoOwningConnection: {"no owning connection", "Give the actor to a connection first, with actor.SetOwner or Conn.Possess."},
+	NotPossessed:       {"not possessed", "Make a predicted call only on this client's pawn, and expect a few that were already on their way when that changed."},
 	WrongDirection:     {"wrong direction", "Only Server and Remote methods travel to the server, so treat this client as modified."},
 	NotSpawned:         {"not spawned", "Pass the actor to actor.Spawn before calling it."},
 	UnknownActor:       {"unknown actor", "Call only actors that this client holds a replica of."},

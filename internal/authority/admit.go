@@ -22,7 +22,7 @@ func (p *Peer) admit() {
 	waiting := p.readDatagrams()
 	runUpTo := func(count uint64) {
 		for ; len(waiting) > 0 && waiting[0].after <= count && !p.deaf(); waiting = waiting[1:] {
-			p.receive(&waiting[0].Call, waiting[0].after, true)
+			p.receive(&waiting[0].Call, arrival{form: unreliable, order: waiting[0].after})
 		}
 	}
 	const everything = 1<<64 - 1
@@ -42,6 +42,7 @@ func (p *Peer) admit() {
 		}
 	}
 	runUpTo(everything)
+	p.runInputs()
 	p.In.Discard()
 	p.In.Datagrams.Reset()
 	if p.In.End != nil {
@@ -51,7 +52,7 @@ func (p *Peer) admit() {
 }
 
 func (r *Room) frameLimit() int {
-	return max(r.config.Limits.ClientCall, wire.MaxDetail) + wire.CallOverhead
+	return max(r.config.Limits.ClientCall, wire.MaxDatagram) + wire.CallOverhead
 }
 
 // deaf reports whether the client is no longer this room's to read. After any other end, its calls are recorded as drops.
@@ -71,9 +72,13 @@ func (p *Peer) readDatagrams() []unreliableCall {
 			continue
 		}
 		for r.More() {
-			call := unreliableCall{after: r.Uint()}
-			call.Read(&r)
-			calls = append(calls, call)
+			if mark := r.Uint(); mark == 0 {
+				p.readInputs(&r)
+			} else {
+				call := unreliableCall{after: mark - 1}
+				call.Read(&r)
+				calls = append(calls, call)
+			}
 		}
 		if r.Bad() {
 			p.end(wire.Violation("unreadable datagram"))
@@ -105,7 +110,7 @@ func (p *Peer) readFrame(f wire.Frame) bool {
 		var call wire.Call
 		if call.Read(&r); whole() {
 			p.reliableCalls++
-			p.receive(&call, p.reliableCalls, false)
+			p.receive(&call, arrival{form: reliable, order: p.reliableCalls})
 			return true
 		}
 	case f.Kind == wire.FrameReply:
@@ -116,6 +121,10 @@ func (p *Peer) readFrame(f wire.Frame) bool {
 		}
 	case f.Kind == wire.FrameAck:
 		if tick := r.Uint(); whole() && (p.End != nil || p.ledger.ackFrame(tick)) {
+			return true
+		}
+	case f.Kind == wire.FrameInputs:
+		if p.readInputFrame(&r); whole() {
 			return true
 		}
 	case f.Kind == wire.FrameReport:

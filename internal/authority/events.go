@@ -47,6 +47,7 @@ func (r *Room) Despawning(h *world.Header, reason world.Reason) {
 
 // OwnerChanged tells the connection that lost an actor, and the one that gained it.
 func (r *Room) OwnerChanged(h *world.Header, previous *world.Conn) {
+	r.tracker.oweOutcome(h)
 	for _, c := range [...]*world.Conn{previous, h.Conn} {
 		p := r.peerOf(c)
 		if p == nil {

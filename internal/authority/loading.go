@@ -2,6 +2,7 @@ package authority
 
 import (
 	"fmt"
+	"slices"
 
 	"github.com/earshot-net/earshot/actor"
 	"github.com/earshot-net/earshot/internal/catalog"
@@ -54,7 +55,7 @@ func (r *Room) AwaitReady(p *Peer) (ready bool, end *wire.End) {
 			var call wire.Call
 			call.ReadHead(&body)
 			r.dropFormerCall(p, &call)
-		case f.Kind != wire.FrameAck && f.Kind != wire.FrameReply && f.Kind != wire.FrameReport:
+		case !slices.Contains([]byte{wire.FrameAck, wire.FrameReply, wire.FrameReport, wire.FrameInputs}, f.Kind):
 			return false, new(wire.Violation(fmt.Sprintf("bad frame of kind %d while loading", f.Kind)))
 		}
 	}

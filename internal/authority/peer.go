@@ -58,6 +58,7 @@ type Peer struct {
 	forgottenReliable      uint64
 	calls, excess, reports allowance
 	methodRates            map[methodKey]allowance
+	inputs                 inputs
 
 	// inHandler is set while one of its calls runs. If that ends its stay, the reply still goes first.
 	inHandler bool

@@ -2,7 +2,9 @@ package authority
 
 import (
 	"errors"
+	"time"
 
+	"github.com/earshot-net/earshot/internal/catalog"
 	"github.com/earshot-net/earshot/internal/router"
 	"github.com/earshot-net/earshot/internal/wire"
 	"github.com/earshot-net/earshot/internal/world"
@@ -14,33 +16,62 @@ var (
 	errForm     = errors.New("the call's reliability or reply does not match its method")
 )
 
-// receive checks a client's call and runs it. Its order is its own number if it is reliable, or else that of the last
-// reliable call before it.
-func (p *Peer) receive(call *wire.Call, order uint64, unreliable bool) {
+// form is how a call travels.
+type form uint8
+
+const (
+	reliable form = iota
+	unreliable
+	predicted
+)
+
+func formOf(m *catalog.Method) form {
+	switch {
+	case m.Predicted:
+		return predicted
+	case m.Unreliable:
+		return unreliable
+	}
+	return reliable
+}
+
+// arrival is how a call came.
+type arrival struct {
+	form form
+	// order is a reliable call's own number, and for an unreliable one that of the last reliable call before it.
+	order uint64
+	delta time.Duration // of a predicted call
+}
+
+// receive checks a client's call and runs it. It reports whether it got as far as the handler.
+func (p *Peer) receive(call *wire.Call, came arrival) bool {
 	if len(call.Args) > p.room.config.Limits.ClientCall {
 		p.tooLarge(call, len(call.Args))
-		return
+		return false
 	}
 	if p.End != nil && p.End.Reason == wire.Traveled { // by an unreliable call just ahead of this one
 		p.room.dropFormerCall(p, call)
-		return
+		return false
 	}
 	site, e := p.locate(call)
-	p.room.countReceived(site.Type, site.Method, call)
-	if reason, err := p.check(call, site, e, order, unreliable); reason != 0 {
-		p.refuse(call, site, e, reason, err)
-		return
+	if came.form != predicted { // those are counted with their repeats
+		p.room.countReceived(site.Type, site.Method, call)
 	}
-	if !unreliable && site.Type.Unreliable {
-		p.lastReliable[site.ID] = order
+	if reason, err := p.check(call, site, e, came); reason != 0 {
+		p.refuse(call, site, e, reason, err)
+		return false
+	}
+	if came.form == reliable && site.Type.Unreliable {
+		p.lastReliable[site.ID] = came.order
 	}
 	p.inHandler = true
 	defer p.leaveHandler() // a subscriber to its drop may panic
-	drop := p.room.router.Run(&router.Received{Site: site, Args: call.Args, ReplyID: call.ReplyID, Over: p.conn})
+	drop := p.room.router.Run(&router.Received{Site: site, Args: call.Args, ReplyID: call.ReplyID, Delta: came.delta, Over: p.conn})
 	if drop != nil && call.ReplyID == 0 {
 		p.echo(call, site, router.FailureOf(drop))
 	}
 	p.punish(drop)
+	return true
 }
 
 func (p *Peer) leaveHandler() {
@@ -68,7 +99,7 @@ func (p *Peer) locate(call *wire.Call) (site router.Site, e *entry) {
 }
 
 // check returns the first reason why a call must not run.
-func (p *Peer) check(call *wire.Call, site router.Site, e *entry, order uint64, unreliable bool) (rpc.Reason, error) {
+func (p *Peer) check(call *wire.Call, site router.Site, e *entry, came arrival) (rpc.Reason, error) {
 	h, m := site.Actor, site.Method
 	switch {
 	case p.End != nil:
@@ -85,7 +116,7 @@ func (p *Peer) check(call *wire.Call, site router.Site, e *entry, order uint64, 
 		return rpc.Malformed, errNoMethod
 	case m.Kind != rpc.Server && m.Kind != rpc.Remote:
 		return rpc.WrongDirection, nil
-	case m.Unreliable != unreliable || m.Replies != (call.ReplyID != 0):
+	case formOf(m) != came.form || m.Replies != (call.ReplyID != 0):
 		return rpc.Malformed, errForm
 	}
 	switch target, reason := router.Route(rpc.OnClient, p.room.router.Owner(h, p.conn), m); {
@@ -93,7 +124,9 @@ func (p *Peer) check(call *wire.Call, site router.Site, e *entry, order uint64, 
 		return reason, nil
 	case e == nil || h.Conn != p.conn && !p.view.Allows(h):
 		return rpc.NotRelevant, nil
-	case unreliable && max(p.lastReliable[h.ID], p.forgottenReliable) > order:
+	case came.form == predicted && p.conn.Pawn != h:
+		return rpc.NotPossessed, nil
+	case came.form == unreliable && max(p.lastReliable[h.ID], p.forgottenReliable) > came.order:
 		return rpc.Stale, nil
 	case m.Interval > 0 && !p.withinMethodRate(h.ID, m):
 		return rpc.RateLimited, nil

@@ -1,7 +1,6 @@
 package authority
 
 import (
-	"math"
 	"slices"
 
 	"github.com/earshot-net/earshot/internal/catalog"
@@ -76,8 +75,7 @@ func (p *Peer) spawn(h *world.Header) int32 {
 	if int(handle) == len(p.entries) {
 		p.entries = append(p.entries, entry{})
 	}
-	ticks := math.Round(float64(t.Interval) / float64(r.interval))
-	p.entries[handle] = entry{slot: h.Slot, standing: standing, phase: spawning, interval: uint16(min(ticks, math.MaxUint16))}
+	p.entries[handle] = entry{slot: h.Slot, standing: standing, phase: spawning, interval: uint16(t.Every(r.config.TickRate))}
 	p.view.Pending.Set(handle)
 	start := len(p.frame)
 

@@ -39,6 +39,7 @@ type Limits struct {
 	CallRate, CallBurst int
 	Backlog             int // unacknowledged stream bytes
 	Bandwidth           int // bytes a second to one client; 0 for whatever the link takes
+	Rewind              time.Duration
 }
 
 // Rules are what a room needs from outside: the game's hooks, and the way to other rooms.
@@ -83,7 +84,7 @@ func New(config Config) *Room {
 	r := &Room{World: w, config: config, interval: time.Second / time.Duration(config.TickRate), index: interest.NewIndex()}
 	w.Authority, w.Tick = r, 1
 	r.router = router.New(w, rpc.OnServer, config.Schema, r, config.Drops)
-	r.router.Room, r.router.Limits = config.Name, config.Limits.Limits
+	r.router.Room, r.router.Limits, r.router.Delta = config.Name, config.Limits.Limits, r.interval
 	r.tracker = newTracker(w, r.index, r.router.Topics, &r.config)
 	r.encoder = &encoder{tracker: r.tracker}
 	r.tracker.history.Advance(w.Tick)

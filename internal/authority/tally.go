@@ -110,3 +110,12 @@ func (r *Room) countReceived(typ *catalog.Type, method *catalog.Method, call *wi
 		m.Received, m.Count = m.Received+8*uint64(len(r.scratch)), m.Count+1
 	}
 }
+
+func (p *Peer) countInput(actor uint64, method, size int) {
+	if pawn := p.conn.Pawn; p.room.tally != nil && pawn != nil && uint64(pawn.ID) == actor {
+		if methods := p.room.tally.of(p.room.config.Schema.TypeOf(pawn)).Methods; method < len(methods) {
+			methods[method].Received += 8 * uint64(size)
+			methods[method].Count++
+		}
+	}
+}

@@ -21,11 +21,12 @@ type tracker struct {
 	topics []catalog.Topic
 	config *Config
 
-	records  []record // by slot
-	shelves  []*shelf // by type; nil until one is spawned
-	inUse    []*shelf
-	history  state.History
-	forecast forecast
+	records   []record // by slot
+	shelves   []*shelf // by type; nil until one is spawned
+	inUse     []*shelf
+	history   state.History
+	forecast  forecast
+	movements movements
 
 	due []*world.Header // to be captured at the end of the tick, even if dormant or unchanged
 
@@ -93,7 +94,9 @@ func (t *tracker) add(h *world.Header) {
 	rec := &t.records[h.Slot]
 	*rec = record{header: h, shelf: s, born: t.world.Tick, force: typ.Layout.Every, row: row}
 	t.shelve(rec)
-	t.due = append(t.due, h)
+	if t.due = append(t.due, h); typ.Phase != 0 {
+		t.movements.add(h)
+	}
 }
 
 func (t *tracker) remove(h *world.Header) {
@@ -144,6 +147,7 @@ func (t *tracker) scan(peers []*Peer) {
 		}
 	}
 	t.due = slices.Delete(t.due, 0, len(t.due))
+	t.noteStops()
 }
 
 func (t *tracker) captureChanged(s *shelf, rows []int32) {
@@ -179,7 +183,7 @@ func (t *tracker) capture(rec *record) state.Mask {
 
 	rec.force = 0
 	t.draft.Begin(rec.source())
-	for i := range written.Fields() {
+	for i := range (written & typ.Declared).Fields() {
 		table, field := rec.shelf.Field(i)
 		t.draft.Prepare(i, &t.field)
 		if table.Capture(rec.row, field, &t.field); t.field.Err != nil {
@@ -191,6 +195,9 @@ func (t *tracker) capture(rec *record) state.Mask {
 			t.report(rec, i, notFinite)
 		}
 		t.draft.Take(i, &t.field, tick)
+	}
+	if typ.Phase|typ.Outcome != 0 {
+		t.captureFeel(rec, written)
 	}
 	history := &t.history
 	if len(t.index.Observers(h.Slot)) == 0 {

@@ -16,20 +16,25 @@ func (t *Type) describe(lines []string) []string {
 			prefix += part.Name[strings.LastIndex(part.Name, ".")+1:] + "."
 		}
 		for _, f := range part.Fields {
-			lines = append(lines, fmt.Sprintf("%s%s: field %s %s", prefix, f.Name, f.Audience, f.Signature))
+			lines = append(lines, fmt.Sprintf("%s%s: field %s%s %s", prefix, f.Name, f.Audience, word(f.Interpolate, "interpolate"), f.Signature))
 		}
 		for _, m := range part.Methods {
 			delivery := "reliable"
 			if m.Unreliable {
 				delivery = "unreliable"
 			}
-			if m.Anyone {
-				delivery += " anyone"
-			}
+			delivery += word(m.Anyone, "anyone") + word(m.Predicted, "predicted") + word(m.Rewinds, "rewind")
 			lines = append(lines, fmt.Sprintf("%s%s: %s %s %s", prefix, m.Name, m.Kind, delivery, m.Signature))
 		}
 	}
 	return lines
+}
+
+func word(given bool, text string) string {
+	if given {
+		return " " + text
+	}
+	return ""
 }
 
 // Differences says how a server's Lines differ from this client's. The server's text is quoted.

@@ -13,6 +13,7 @@ type Rows struct {
 	tables []Table
 	count  int32
 	free   []int32
+	lanes  state.Lanes // scratch
 }
 
 // NewRows returns empty rows whose fields tell the given world's topics.

@@ -18,6 +18,8 @@ type Schema struct {
 	// Lines describe all that both sides must agree on, as "name: description".
 	Lines []string
 	Hash  [sha256.Size]byte
+	// These are set if any field or method does so.
+	Interpolates, Rewinds bool
 	// Err says why the schema cannot be used.
 	Err error
 

@@ -3,6 +3,7 @@ package catalog
 
 import (
 	"fmt"
+	"math"
 	"time"
 
 	"github.com/earshot-net/earshot/internal/state"
@@ -20,8 +21,9 @@ type Table = state.Table[world.Actor]
 // Field is a replicated field.
 type Field struct {
 	state.Field
-	Signature        string
-	Notify, Position bool
+	Signature                     string
+	Notify, Position, Interpolate bool
+	Numbers                       []state.Number // of a packed field
 }
 
 // Method is a call's handler.
@@ -31,6 +33,8 @@ type Method struct {
 	Kind      rpc.Kind
 
 	Unreliable, Anyone, Replies bool
+	// A Predicted method is Unreliable too. The arguments of one that Rewinds start with the tick that its caller saw.
+	Predicted, Rewinds bool
 	// Interval is the least mean time between a connection's calls on one actor, or 0.
 	Interval time.Duration
 	// Run decodes the arguments and calls the handler and its listeners.
@@ -44,7 +48,7 @@ type Incoming interface {
 	Args() *wire.Coder
 	// Decoded returns the error that Run must return if the arguments were bad.
 	Decoded() error
-	Sender() *world.Conn
+	Call() world.Call
 	Listeners() *Topic
 	// Answer returns the way to reply, which may be kept. It calls encode only if err is nil.
 	Answer() func(encode func(*wire.Coder), err error)
@@ -83,7 +87,9 @@ type Type struct {
 	Fields  []Field
 	Methods []Method
 
-	Notify, Positions state.Mask
+	// Declared are the fields of its struct. The library may add others.
+	Declared, Notify, Positions state.Mask
+	Feel
 	// Unreliable is set if a client can send any of its methods unreliably.
 	Unreliable bool
 
@@ -99,6 +105,19 @@ func (t *Type) Method(index int) *Method {
 	return &t.Methods[index]
 }
 
+// Every returns the least number of ticks between two updates to one client, or 0.
+func (t *Type) Every(tickRate int) int {
+	return int(min(math.Round(t.Interval.Seconds()*float64(tickRate)), math.MaxUint16))
+}
+
+// Lag returns by how many ticks the type is drawn later than those that are updated in every tick.
+func (t *Type) Lag(tickRate int) int {
+	if t.Interval == 0 {
+		return 0
+	}
+	return max(t.Every(tickRate)-1, 0)
+}
+
 // place is a field's part, and its index there.
 type place struct{ part, field int }
 
@@ -110,9 +129,6 @@ func (s *Schema) newType(spec Spec) (*Type, error) {
 		if part.Err != nil {
 			return nil, part.Err
 		}
-		if len(t.Fields)+len(part.Fields) > state.MaxFields {
-			return nil, fmt.Errorf("%s has over %d replicated fields: gather some in a struct", t.Name, state.MaxFields)
-		}
 		topic := s.topicsOf(&part)
 		t.topics, firstMethods[p] = append(t.topics, topic), len(t.Methods)
 		for i, f := range part.Fields {
@@ -121,12 +137,17 @@ func (s *Schema) newType(spec Spec) (*Type, error) {
 		for i, m := range part.Methods {
 			m.Index, m.Topic = len(t.Methods), topic+len(part.Fields)+i
 			t.Methods = append(t.Methods, m)
-			t.Unreliable = t.Unreliable || m.Unreliable && (m.Kind == rpc.Server || m.Kind == rpc.Remote)
+			t.Unreliable = t.Unreliable || m.Unreliable && !m.Predicted && (m.Kind == rpc.Server || m.Kind == rpc.Remote)
+			s.Rewinds = s.Rewinds || m.Rewinds
 		}
 		if part.Position != nil {
 			t.Position, t.Flat = part.Position, part.Flat
 		}
 	}
+	if t.addFeel(); len(t.Fields) > state.MaxFields {
+		return nil, fmt.Errorf("%s has over %d replicated fields, counting one each for interpolation and prediction: gather some in a struct", t.Name, state.MaxFields)
+	}
+	s.Interpolates = s.Interpolates || t.Phase != 0
 	t.Bind = func(a world.Actor) {
 		for p := 1; p < len(spec.Parts); p++ {
 			spec.Parts[p].Bind(a, firstMethods[p])

@@ -41,6 +41,12 @@ func (c *checker) checkHandler(fn *types.Func) {
 	}
 	c.checkParams(m)
 	c.checkResults(m)
+	if d.predicted && (m.reply != nil || m.fails) {
+		c.errorf(fn.Pos(), "%s is predicted, so the server's state is its only answer: have it return nothing, and take no reply", fn.Name())
+	}
+	if d.predicted && m.constrained {
+		c.errorf(fn.Pos(), "%s is predicted, so clients run it too: move it to a file without a build constraint", fn.Name())
+	}
 	if m.reply != nil && (d.unreliable || d.verb == verbMulticast) {
 		c.errorf(fn.Pos(), "%s has a reply, which an unreliable call or a multicast cannot carry: remove the reply, or make it a reliable call to one side", fn.Name())
 	}

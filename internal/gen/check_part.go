@@ -99,6 +99,10 @@ func (c *checker) checkField(p *part, v *types.Var, tag *netTag) {
 	if f.position && !c.derives(v.Type(), actorPath, "Vec2") && !c.derives(v.Type(), actorPath, "Vec3") {
 		c.errorf(pos, "%s is a position of type %s: make it an actor.Vec2 or an actor.Vec3", path, c.show(v.Type()))
 	}
+	if m := f.shape.measure(); f.interpolate && (!f.shape.packed() || m.discrete || m.leaves == 0) {
+		c.errorf(pos, "interpolate needs a value of fixed size with 1 to %d numbers and nothing else, and %s is a %s: remove interpolate, or give the numbers a field of their own",
+			maxLeaves, path, c.show(v.Type()))
+	}
 	switch {
 	case f.step == 0:
 	case !f.shape.packed():

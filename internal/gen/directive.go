@@ -25,7 +25,7 @@ var (
 	scopes       = map[string]string{"always": "Always", "owneronly": "OwnerOnly", "serveronly": "ServerOnly", "withowner": "WithOwner"}
 	scopeWords   = vocabulary{"always", "owneronly", "serveronly", "withowner"}
 	actorWords   = slices.Concat(vocabulary{"cull=N", "leave=N", "priority=N", "rate=N/s"}, scopeWords)
-	handlerWords = vocabulary{"unreliable", "anyone", "rate=N/s"}
+	handlerWords = vocabulary{"unreliable", "anyone", "rate=N/s", "predicted", "rewind"}
 	optionKeys   = slices.Concat(actorWords, handlerWords).keys()
 
 	// lookalike splits a comment into its opening, an indent, a namespace, a separator, a verb and the rest.
@@ -42,6 +42,7 @@ type directive struct {
 	cull, leave, priority float64
 	interval              time.Duration
 	unreliable, anyone    bool
+	predicted, rewind     bool
 }
 
 func (d *directive) marksType() bool { return d.verb == verbActor || d.verb == verbComponent }
@@ -126,6 +127,18 @@ func (d *directive) readHandlerOptions(w *words) (mistakes []string) {
 	d.unreliable, d.anyone, d.interval = w.has("unreliable"), w.has("anyone"), w.interval()
 	if d.anyone && d.verb != verbServer {
 		w.failf("anyone is for //rpc:server, where it admits clients other than the owner: remove it")
+	}
+	d.predicted, d.rewind = w.has("predicted"), w.has("rewind")
+	for _, option := range []string{"predicted", "rewind"} {
+		if w.has(option) && d.verb != verbServer {
+			w.failf("%s is for //rpc:server, which takes a player's input: remove it", option)
+		}
+	}
+	if d.predicted && d.anyone {
+		w.failf("only the client that possesses an actor can predict it: remove anyone or predicted")
+	}
+	if d.predicted && d.unreliable {
+		w.failf("a predicted call has its own way of travelling: remove unreliable")
 	}
 	if w.has("rate") && d.verb != verbServer && d.verb != verbRemote {
 		w.failf("rate limits what clients send, and they never send an %s call: remove it", d)

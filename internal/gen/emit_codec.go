@@ -91,7 +91,7 @@ func (e *emitter) appendPacks(calls []string, s *shape, selector string, step fl
 	switch {
 	case s.measure().leaves == 0:
 		return calls
-	case step != 0 && (s.meaning == meansAngle || s.meaning == meansQuat):
+	case s.meaning == meansAngle || s.meaning == meansQuat:
 		name := title(string(s.meaning))
 		if !isNamed(s.goType, actorPath, name) {
 			pointer = e.code("(*$actor.%s)(%s)", name, pointer)

@@ -92,6 +92,7 @@ func (e *emitter) field(f *field, typeName, shadow string) string {
 	spec.addIf(f.notify, "Notify: true")
 	spec.addIf(f.position, "Position: true")
 
+	spec.addIf(f.interpolate, "Interpolate: true")
 	var constructor, rest string
 	switch s := f.shape; {
 	case s.packed():
@@ -110,7 +111,9 @@ func (e *emitter) field(f *field, typeName, shadow string) string {
 func (e *emitter) methodSpec(p *part, m *method) *options {
 	d := m.directive
 	spec := &options{e.code("Name: %q, Signature: %q, Kind: $rpc.%s", m.fn.Name(), m.sign(), title(d.verb))}
-	spec.addIf(d.unreliable, "Unreliable: true")
+	spec.addIf(d.unreliable || d.predicted, "Unreliable: true")
+	spec.addIf(d.predicted, "Predicted: true")
+	spec.addIf(d.rewind, "Rewinds: true")
 	spec.addIf(d.anyone, "Anyone: true")
 	spec.addIf(m.reply != nil, "Replies: true")
 	spec.addIf(d.interval != 0, e.interval(d.interval))

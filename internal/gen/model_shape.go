@@ -71,13 +71,14 @@ type measures struct {
 	least  int64 // bytes of MessagePack
 
 	floats, complexes, strings, collections bool
+	discrete                                bool // it has a bool or a reference
 }
 
 func (m *measures) include(other measures, times int64) {
 	times = min(times, huge)
 	m.leaves, m.least = min(m.leaves+other.leaves*times, huge), min(m.least+other.least*times, huge)
 	m.floats, m.complexes = m.floats || other.floats, m.complexes || other.complexes
-	m.strings, m.collections = m.strings || other.strings, m.collections || other.collections
+	m.strings, m.collections, m.discrete = m.strings || other.strings, m.collections || other.collections, m.discrete || other.discrete
 }
 
 func (s *shape) measure() measures {
@@ -89,7 +90,7 @@ func (s *shape) measure() measures {
 	s.measured = m
 	switch s.kind {
 	case kindRefused, kindBool, kindInt, kindUint, kindRef:
-		m.leaves = 1
+		m.leaves, m.discrete = 1, s.kind == kindBool || s.kind == kindRef
 	case kindFloat:
 		m.leaves, m.least, m.floats = 1, floatBytes, true
 	case kindComplex:

@@ -11,7 +11,7 @@ import (
 
 var (
 	audiences = vocabulary{"all", "owner", "others", "simulated", "autonomous", "team", "initial", "local"}
-	tagWords  = slices.Concat(audiences, vocabulary{"position", "notify", "step=X"})
+	tagWords  = slices.Concat(audiences, vocabulary{"position", "notify", "step=X", "interpolate"})
 
 	tagPair     = regexp.MustCompile(`^ *([^\x00- :"\x7f]+):"(?:\\.|[^"\\])*"`)
 	mentionsNet = regexp.MustCompile(`(?i)\bnet\b`)
@@ -20,10 +20,10 @@ var (
 
 // netTag is what a field's net tag says.
 type netTag struct {
-	text             string
-	audience         string
-	position, notify bool
-	step             float64
+	text                          string
+	audience                      string
+	position, notify, interpolate bool
+	step                          float64
 }
 
 // parseTag reads a whole struct tag. It returns nil if that has no net key.
@@ -47,10 +47,16 @@ func parseTag(structTag string) (tag *netTag, mistakes []string) {
 	w := tagWords.read(list, "a net tag")
 	tag = &netTag{
 		text: text, audience: cmp.Or(w.oneOf(audiences), "all"),
-		position: w.has("position"), notify: w.has("notify"), step: w.number("step"),
+		position: w.has("position"), notify: w.has("notify"), step: w.number("step"), interpolate: w.has("interpolate"),
 	}
 	if tag.notify && (tag.audience == "initial" || tag.audience == "local") {
 		w.failf("no change to a field that is %s is ever sent, so notify would never fire: remove one of them", tag.audience)
+	}
+	if tag.interpolate && tag.audience != "all" {
+		w.failf("every client is told when an interpolated field moves, so its audience must be all: remove %s or interpolate", tag.audience)
+	}
+	if tag.interpolate && tag.notify {
+		w.failf("an interpolated field changes in every frame: remove notify, and read it when you draw")
 	}
 	if tag.audience == "local" && !tag.position {
 		w.failf("local is for a position that culls but is not sent: add position, or remove the tag")

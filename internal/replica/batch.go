@@ -51,6 +51,7 @@ func (c *Client) enter(tick uint64) {
 // flush ends the batch, and runs its hooks in the order of their causes.
 func (c *Client) flush() {
 	b, w := &c.batch, c.World
+	c.reconcile()
 	b.number++
 	for _, h := range b.hooks {
 		switch {

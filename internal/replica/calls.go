@@ -64,11 +64,16 @@ func (c *Client) Send(out *router.Outgoing) rpc.Reason {
 	switch {
 	case c.End != nil:
 		return rpc.ConnectionClosed
+	case out.Method.Predicted:
+		if p := c.predictor.prediction; p == nil || p.pawn.header != out.Actor { // its despawn hook is still to run
+			return rpc.NotPossessed
+		}
 	case out.Method.Unreliable:
-		c.sendDatagram(&call)
+		c.sendDatagram(&call, false)
 	case c.config.Sender.Queued()+len(out.Args) > c.config.Backlog:
 		return rpc.OverBudget
 	default:
+		c.streamInputs()
 		c.reliableCalls++
 		c.scratch = call.Append(c.scratch[:0])
 		c.sendFrame(wire.FrameCall)
@@ -93,12 +98,14 @@ func (c *Client) sendFrame(kind byte) {
 	c.send()
 }
 
-// sendDatagram sends the acknowledgements, and a call if there is one.
-func (c *Client) sendDatagram(call *wire.Call) {
+// sendDatagram sends the acknowledgements, and a call if there is one or else the pending predicted calls if asked.
+func (c *Client) sendDatagram(call *wire.Call, inputs bool) {
 	c.lastSeq++
 	header := wire.Up{Epoch: c.room.Epoch, Seq: c.lastSeq, Applied: c.applied}
 	if c.scratch = header.Append(c.scratch[:0]); call != nil {
-		c.scratch = call.Append(wire.AppendUint(c.scratch, c.reliableCalls))
+		c.scratch = call.Append(wire.AppendUint(c.scratch, c.reliableCalls+1))
+	} else if inputs {
+		c.scratch = c.predictor.appendInputs(append(c.scratch, 0), c.predictor.pending)
 	}
 	c.out.Datagrams.Add(c.scratch)
 	c.owed.datagram = 0
@@ -114,8 +121,9 @@ func (c *Client) acknowledge() {
 		c.out.Stream = wire.AppendFrame(c.out.Stream, wire.FrameAck, c.scratch)
 	}
 	// A frame's calls usually follow its Update at once, and can share a packet with these.
-	if c.out.Lazy = c.owed.datagram != 0 || c.out.Size() > 0; c.owed.datagram != 0 {
-		c.sendDatagram(nil)
+	resend := c.resendDue()
+	if c.out.Lazy = c.owed.datagram != 0 || c.out.Size() > 0; c.owed.datagram != 0 || resend {
+		c.sendDatagram(nil, resend)
 	} else if c.out.Lazy {
 		c.send()
 	}

@@ -40,6 +40,8 @@ type Client struct {
 	End *wire.End
 	// Next is set when the server has named another room. Update does nothing more until Enter.
 	Next *wire.Enter
+	// Corrections counts the replays that changed what predicted calls had written.
+	Corrections uint64
 
 	config Config
 	router *router.Router
@@ -53,6 +55,7 @@ type Client struct {
 	datagrams []datagram
 	update    state.Update
 	value     state.Value
+	values    []float64
 }
 
 // stay is what a client knows of the room that it is in.
@@ -71,6 +74,11 @@ type stay struct {
 		datagram uint64
 	}
 	reliableCalls, lastSeq uint64
+
+	updatedAt time.Time
+	playback  playback
+	gliding   []gliding
+	predictor predictor
 }
 
 // New returns a client that has been welcomed. Enter comes next.
@@ -81,7 +89,7 @@ func New(config Config) *Client {
 	w.Self = w.AddConn(world.ConnID(welcome.Conn))
 	c.router = router.New(w, rpc.OnClient, config.Schema, c, config.Drops)
 	c.router.Limits = router.Limits{ClientCall: welcome.MaxCall, Nesting: welcome.MaxNesting, ReplyTimeout: config.ReplyTimeout}
-	if config.ReportDrops {
+	if c.router.Predict = c.predict; config.ReportDrops {
 		c.router.Decided = c.reporter.add
 	}
 	return c
@@ -94,6 +102,7 @@ func (c *Client) Enter(room wire.Enter, now time.Time) {
 	c.reporter.waiting = nil // they would count for the wrong room
 	w.SetClock(wire.TimeOf(room.Tick, room.TickRate))
 	c.Next, c.stay = nil, stay{room: room, clock: clock{origin: now, offset: w.Now}, rows: make([]*catalog.Rows, len(c.config.Schema.Types))}
+	c.updatedAt, c.playback.now = now, w.Now
 }
 
 // Ready tells the server that the room is loaded.
@@ -113,16 +122,40 @@ func (c *Client) Update(in *wire.Inbox, now time.Time, rtt time.Duration) {
 	w.Self.Away = in.Away
 	before, newest := w.Now, max(c.datagramTick, c.frameTick)
 	w.Now = max(w.Now, c.clock.at(now))
+	dt := now.Sub(c.updatedAt)
+	c.updatedAt = now
+	c.predictor.beginFrame(dt)
 	if c.receive(in); c.End != nil || c.Next != nil {
 		return
 	}
 	if tick := max(c.datagramTick, c.frameTick); tick > newest {
 		c.clock.observe(wire.TimeOf(tick, c.room.TickRate)+rtt/2, in.At)
 	}
+	c.animate(in.At, dt)
 	c.router.Expire()
 	w.Advance(w.Now - before)
 	c.report(now)
 	c.acknowledge()
+}
+
+// animate moves on what is interpolated or smoothed.
+func (c *Client) animate(arrived time.Time, dt time.Duration) {
+	if !c.config.Schema.Interpolates {
+		return
+	}
+	c.playback.note(arrived.Sub(c.clock.origin), c.room.TickRate)
+	c.playback.advance(c.updatedAt.Sub(c.clock.origin), dt)
+	if c.draw(); c.predictor.prediction != nil {
+		c.predictor.fade(dt)
+	}
+}
+
+// Delay returns how far behind the room's clock interpolated fields are drawn, or 0 if the schema has none.
+func (c *Client) Delay() time.Duration {
+	if !c.playback.running {
+		return 0
+	}
+	return c.World.Now - c.playback.now
 }
 
 // receive applies frames and datagrams in the order of their ticks, with a tick's frame first.
@@ -184,6 +217,7 @@ func (c *Client) violated(detail string) { c.Stop(wire.Violation(detail)) }
 
 // Leave empties the world of a client that has stopped, or has been named another room.
 func (c *Client) Leave() {
+	c.predictor.prediction = nil
 	c.router.Abandon(nil)
 	c.World.Close()
 	c.router.Abandon(nil) // what those hooks asked

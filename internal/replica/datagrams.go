@@ -53,11 +53,12 @@ func (c *Client) applyDatagram(d *datagram) {
 	// The server takes differences from what is acknowledged, so that must be only what was stored in full.
 	if c.applyUpdates(d, r.Rest()) && d.Tick >= c.datagramTick {
 		if c.owed.datagram != 0 && d.Seq > c.owed.datagram+wire.WindowSpan {
-			c.sendDatagram(nil) // before the oldest slides out of the window
+			c.sendDatagram(nil, false) // before the oldest slides out of the window
 		}
 		c.applied.Add(d.Seq)
 		c.owed.datagram = cmp.Or(c.owed.datagram, d.Seq)
 	}
+	c.playback.heard(d.Down)
 	c.datagramTick = max(c.datagramTick, d.Tick)
 	for i := 0; i < d.Calls && c.End == nil; i++ {
 		call.Read(&calls)

@@ -16,6 +16,7 @@ type replica struct {
 	id     world.ID
 	rows   *catalog.Rows
 	mirror state.Mirror
+	glider *glider // nil unless it is interpolated
 
 	spawned, updated, called uint64 // ticks; called is that of the last reliable call
 
@@ -63,7 +64,7 @@ func (c *Client) stand(r *replica, standing state.Standing) (gained state.Mask) 
 		r.told = true
 		c.batch.add(hook{kind: ownershipChanged, actor: h})
 	}
-	lost := visible[was] &^ visible[standing]
+	lost := visible[was] &^ visible[standing] & r.rows.Type.Declared
 	c.watch(r, lost)
 	for i := range lost.Fields() {
 		table, field := r.rows.Field(i)
@@ -100,23 +101,38 @@ func (c *Client) readUpdate(bits *wire.BitReader, r *replica, age state.Age, tic
 	r.updated = tick
 	changed := r.mirror.Store(u, tick) | fresh&u.Fields
 	c.watch(r, changed)
-	for i := range changed.Fields() {
+	for i := range (changed & t.Declared).Fields() {
 		if t.Layout.Sized.Has(i) {
 			c.value.Coder.Decode(u.Blob(i), wire.Trusted)
 			c.value.Patch = u.Patched.Has(i)
 		} else {
 			c.value.Lanes.Unpack(u.Words(i))
 		}
-		table, field := r.rows.Field(i)
-		if err := table.Apply(r.row, field, &c.value); err != nil {
-			c.violated(fmt.Sprintf("bad value for %s.%s: %v", t.Name, t.Fields[i].Name, err))
+		if !c.apply(r, i) {
 			return
 		}
 	}
+	if t.Phase|t.Outcome != 0 {
+		c.feel(r, changed, tick)
+	}
+}
+
+// apply sets a field from c.value, and reports whether that was a valid one.
+func (c *Client) apply(r *replica, i int) bool {
+	table, field := r.rows.Field(i)
+	err := table.Apply(r.row, field, &c.value)
+	if t := r.rows.Type; err != nil {
+		c.violated(fmt.Sprintf("bad value for %s.%s: %v", t.Name, t.Fields[i].Name, err))
+	}
+	return err == nil
 }
 
 // despawn frees the handle now. The actor leaves the world when its turn comes among the hooks.
 func (c *Client) despawn(r *replica, reason world.Reason) {
+	if t := r.rows.Type; reason == world.TornOff && t.Phase|t.Outcome != 0 {
+		c.ground(r)
+	}
+	c.letGo(r)
 	c.batch.add(hook{kind: despawned, actor: r.header, reason: reason})
 	r.rows.Remove(r.row)
 	r.header, r.mirror, r.left = nil, state.Mirror{}, reason

@@ -38,6 +38,12 @@ type Router struct {
 	Stay uint64
 	// Decided, unless nil, is told of each drop that is decided here. It runs no game code.
 	Decided func(Site, *rpc.Drop)
+	// Predict runs a client's predicted call, which Remote.Send has accepted, and sends it.
+	Predict func(*Received) *rpc.Drop
+	// Seen is the tick that a client is drawing, in SeenUnits.
+	Seen uint64
+	// Delta is that of a predicted call that runs where it was made: a tick, or that of the call which makes it.
+	Delta time.Duration
 
 	world  *world.World
 	side   rpc.Side
@@ -51,6 +57,7 @@ type Router struct {
 	depth    int
 
 	questions questions
+	nobody    catalog.Topic // always empty
 	sources   map[stack]string
 }
 

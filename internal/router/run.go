@@ -2,6 +2,7 @@ package router
 
 import (
 	"errors"
+	"time"
 
 	"github.com/earshot-net/earshot/internal/catalog"
 	"github.com/earshot-net/earshot/internal/wire"
@@ -14,6 +15,7 @@ type Received struct {
 	Site
 	Args    []byte
 	ReplyID uint64
+	Delta   time.Duration // of a predicted call
 	// Over is the connection that it came over, or nil if it was made here.
 	Over *world.Conn
 }
@@ -32,6 +34,13 @@ func (r *Router) Run(call *Received) *rpc.Drop {
 	in := r.running[r.depth]
 	in.call, in.malformed, in.answer = *call, nil, nil
 
+	if call.Method.Rewinds {
+		r.in.Uint(&in.seen)
+	}
+	prediction, delta := r.world.Prediction, r.Delta
+	if in.replaying = prediction == world.Replaying; call.Method.Predicted {
+		r.Delta = call.Delta
+	}
 	if h := call.Actor; h.Dormant {
 		h.World.Authority.Stirred(h)
 	}
@@ -40,6 +49,7 @@ func (r *Router) Run(call *Received) *rpc.Drop {
 	r.depth++
 	panicked := world.Try(func() { err = call.Method.Run(call.Actor.Self, in) })
 	r.depth--
+	r.world.Prediction, r.Delta = prediction, delta
 
 	if panicked == nil && err == nil {
 		return nil
@@ -97,11 +107,26 @@ type running struct {
 	call      Received
 	malformed error
 	answer    *answer
+	seen      uint64
+	replaying bool
 }
 
-func (in *running) Args() *wire.Coder         { return in.router.in }
-func (in *running) Sender() *world.Conn       { return in.call.Caller }
-func (in *running) Listeners() *catalog.Topic { return &in.router.Topics[in.call.Method.Topic] }
+func (in *running) Args() *wire.Coder { return in.router.in }
+
+func (in *running) Call() world.Call {
+	return world.CallOf(world.CallFacts{
+		Sender: in.call.Caller, Delta: in.call.Delta, Seen: float64(in.seen) / SeenUnit, Rewinds: in.call.Method.Rewinds, Replaying: in.replaying,
+	})
+}
+
+// Listeners comes after the handler. They are presentation, and no part of a prediction.
+func (in *running) Listeners() *catalog.Topic {
+	if in.replaying {
+		return &in.router.nobody
+	}
+	in.router.world.Prediction = world.NotPredicting
+	return &in.router.Topics[in.call.Method.Topic]
+}
 
 func (in *running) Decoded() error {
 	in.malformed = in.router.in.Finish()

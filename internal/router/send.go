@@ -57,11 +57,16 @@ func Begin(h *world.Header, method int) (*Outgoing, *wire.Coder) {
 	if h.Life == world.Gone || stranded {
 		o.target, o.reason = rpc.Nowhere, DepartedReason(h.Left)
 	}
+	if o.Method.Predicted && o.target == rpc.ToServer && !h.Possessed() {
+		o.target, o.reason = rpc.Nowhere, rpc.NotPossessed
+	}
 	rules := wire.Trusted
 	if o.target != rpc.Here {
 		rules, _ = r.rules(r.side)
 	}
-	r.out.Encode(rules)
+	if r.out.Encode(rules); o.Method.Rewinds {
+		r.out.Uint(&r.Seen)
+	}
 	return o, r.out
 }
 
@@ -82,6 +87,15 @@ func (o *Outgoing) Send() error {
 	r := o.router
 	o.Args, o.Refs = r.out.Output(), r.out.Refs()
 	call := Received{Site: o.Site, Args: o.Args, ReplyID: o.ReplyID}
+	if o.Method.Predicted {
+		call.Delta = r.Delta
+	}
+	if r.world.Prediction != world.NotPredicting {
+		if o.target, o.reason = rpc.Here, 0; !o.runsInPrediction() {
+			r.giveUp(o.ReplyID)
+			return nil
+		}
+	}
 	target, reason := o.target, o.reason // o is the next call's as soon as game code runs
 	var err error
 	if target != rpc.Nowhere {
@@ -91,6 +105,9 @@ func (o *Outgoing) Send() error {
 	}
 	if target == rpc.Nowhere {
 		return r.Refuse(&call, reason, err)
+	}
+	if target == rpc.ToServer && call.Method.Predicted {
+		return asError(r.Predict(new(call)))
 	}
 	if target == rpc.ToServer || target == rpc.ToOwner {
 		return nil
@@ -103,8 +120,12 @@ func (o *Outgoing) Send() error {
 	if reason != 0 {
 		r.Record(*notice)
 	}
-	if drop != nil {
-		return drop
+	return asError(drop)
+}
+
+func asError(d *rpc.Drop) error {
+	if d != nil {
+		return d
 	}
 	return nil
 }

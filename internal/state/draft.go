@@ -53,6 +53,14 @@ func (d *Draft) Take(field int, c *Capture, tick uint64) {
 	}
 }
 
+// Set gives words to the one packed field in a mask, which has no paces.
+func (d *Draft) Set(field Mask, words []uint64) {
+	if fresh := d.source.Layout.Fields[field.First()].Of(d.words); !slices.Equal(fresh, words) {
+		copy(fresh, words)
+		d.changed |= field
+	}
+}
+
 // pace guesses how far a number will move in each of the next ticks. A wrong guess costs only bits.
 func pace(last, step int64, moving bool) int64 {
 	if miss := max(step-last, last-step); !moving || miss > max(step, -step, 1) {

@@ -5,7 +5,9 @@ import "math"
 // Lanes moves a packed field between its Go value and its words. Like wire.Coder, it serves both directions.
 type Lanes struct {
 	words     []uint64
-	paced     []bool // filled only by Measure
+	paced     []bool   // filled only by Measure
+	numbers   []Number // filled only by MeasureExact
+	exact     bool
 	unpacking bool
 	measuring bool
 	invalid   bool
@@ -19,10 +21,12 @@ func Measure(describe func(*Lanes)) []bool {
 }
 
 // Pack starts writing words.
-func (l *Lanes) Pack(words []uint64) { l.words, l.unpacking, l.invalid = words, false, false }
+func (l *Lanes) Pack(words []uint64) {
+	l.words, l.unpacking, l.invalid, l.exact = words, false, false, false
+}
 
 // Unpack starts reading words.
-func (l *Lanes) Unpack(words []uint64) { l.words, l.unpacking = words, true }
+func (l *Lanes) Unpack(words []uint64) { l.words, l.unpacking, l.exact = words, true, false }
 
 // Unpacking reports the direction.
 func (l *Lanes) Unpacking() bool { return l.unpacking }

@@ -16,6 +16,9 @@ type Mask uint64
 // Has reports whether the field is in the set.
 func (m Mask) Has(field int) bool { return m>>field&1 != 0 }
 
+// First returns the lowest index in a set that is not empty.
+func (m Mask) First() int { return bits.TrailingZeros64(uint64(m)) }
+
 // Fields yields the set's indices in order.
 func (m Mask) Fields() iter.Seq[int] {
 	return func(yield func(int) bool) {

@@ -24,6 +24,12 @@ func NewMirror(l *Layout) Mirror {
 
 func (m *Mirror) current(l *Layout) []uint64 { return m.past[len(m.past)-l.Words:] }
 
+// Words returns a packed field.
+func (m *Mirror) Words(l *Layout, field int) []uint64 { return l.Fields[field].Of(m.current(l)) }
+
+// Blob returns a field that is sent whole, or nil for a collection.
+func (m *Mirror) Blob(l *Layout, field int) []byte { return m.blobs[l.Fields[field].At] }
+
 // at returns the offset of the newest state that is no newer than tick, or -1.
 func (m *Mirror) at(l *Layout, tick uint64) int {
 	for i := len(m.past) - 1 - l.Words; i >= 0; i -= 1 + l.Words {

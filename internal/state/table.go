@@ -17,6 +17,10 @@ type Table[Actor any] interface {
 
 	// Apply sets a field of a replica.
 	Apply(row int32, field int, in *Value) error
+	// Move passes a packed field of the actor itself through some lanes.
+	Move(row int32, field int, lanes *Lanes)
+	// Is reports whether a pointer is the address of a packed field.
+	Is(row int32, field int, pointer any) bool
 	// Zero clears a field of a replica.
 	Zero(row int32, field int)
 	// Watch remembers a field. The function that it returns tells the field's listeners if it has changed since;

@@ -14,9 +14,12 @@ func Schema() *schema.Schema {
 		earshotActorBeacon(),
 		earshotActorBoss(),
 		earshotActorBrain(),
+		earshotActorCloud(),
 		earshotActorController(),
+		earshotActorDial(),
 		earshotActorFlyer(),
 		earshotActorGear(),
+		earshotActorRunner(),
 		earshotActorSnail(),
 		earshotActorSneak(),
 		earshotActorSpark(),
@@ -97,6 +100,109 @@ func OnHealthHurt(w *actor.World, fn func(p *Health, damage int)) (stop func()) 
 // OnHealthHP makes w call fn when a change to HP arrives, with the value that it replaced.
 func OnHealthHP(w *actor.World, fn func(p *Health, old int)) (stop func()) {
 	return schema.Listen[Health](w, "HP", fn)
+}
+
+// ServerAct runs act on the server.
+// Only the client that possesses the actor may call it, and it also runs there at once.
+// It returns the call's *rpc.Drop if that is known at once.
+func (p *Runner) ServerAct() error {
+	out := schema.Begin(&p.Base, 0, "Runner", "act")
+	return out.Send()
+}
+
+// OnRunnerAct makes w call fn each time that act has run there without an error.
+func OnRunnerAct(w *actor.World, fn func(p *Runner)) (stop func()) {
+	return schema.Listen[Runner](w, "act", fn)
+}
+
+// ServerLook runs look on the server.
+// Of the clients, only the actor's owner may call it.
+// The reply, which may be nil, gets the outcome exactly once.
+// It returns the call's *rpc.Drop if that is known at once.
+func (p *Runner) ServerLook(target actor.Ref[*Runner], reply rpc.Reply[actor.Vec2]) error {
+	out := schema.Begin(&p.Base, 1, "Runner", "look")
+	schema.Ref(out.Args(), &target)
+	return schema.Ask(out, earshotCodeVec2, reply)
+}
+
+// ServerMark runs mark on the server.
+// Of the clients, only the actor's owner may call it.
+// It returns the call's *rpc.Drop if that is known at once.
+func (p *Runner) ServerMark() error {
+	out := schema.Begin(&p.Base, 2, "Runner", "mark")
+	return out.Send()
+}
+
+// OnRunnerMark makes w call fn each time that mark has run there without an error.
+func OnRunnerMark(w *actor.World, fn func(p *Runner)) (stop func()) {
+	return schema.Listen[Runner](w, "mark", fn)
+}
+
+// MulticastPuff runs puff on the server and on the clients that hold the actor, or only here if called on a client.
+// It returns the call's *rpc.Drop if that is known at once.
+func (p *Runner) MulticastPuff(n int, to ...rpc.Recipients) error {
+	out := schema.Begin(&p.Base, 3, "Runner", "puff")
+	schema.Int(out.Args(), &n)
+	return out.Send(to...)
+}
+
+// OnRunnerPuff makes w call fn each time that puff has run there without an error.
+func OnRunnerPuff(w *actor.World, fn func(p *Runner, n int)) (stop func()) {
+	return schema.Listen[Runner](w, "puff", fn)
+}
+
+// ServerRun runs run on the server.
+// Only the client that possesses the actor may call it, and it also runs there at once.
+// It returns the call's *rpc.Drop if that is known at once.
+func (p *Runner) ServerRun(heading actor.Vec2) error {
+	out := schema.Begin(&p.Base, 4, "Runner", "run")
+	earshotCodeVec2(out.Args(), &heading)
+	return out.Send()
+}
+
+// OnRunnerRun makes w call fn each time that run has run there without an error.
+func OnRunnerRun(w *actor.World, fn func(p *Runner, heading actor.Vec2)) (stop func()) {
+	return schema.Listen[Runner](w, "run", fn)
+}
+
+// ServerThrust runs thrust on the server.
+// Only the client that possesses the actor may call it, and it also runs there at once.
+// It returns the call's *rpc.Drop if that is known at once.
+func (p *Runner) ServerThrust(force actor.Vec2) error {
+	out := schema.Begin(&p.Base, 5, "Runner", "thrust")
+	earshotCodeVec2(out.Args(), &force)
+	return out.Send()
+}
+
+// OnRunnerThrust makes w call fn each time that thrust has run there without an error.
+func OnRunnerThrust(w *actor.World, fn func(p *Runner, force actor.Vec2)) (stop func()) {
+	return schema.Listen[Runner](w, "thrust", fn)
+}
+
+// ServerZap runs zap on the server.
+// Only the client that possesses the actor may call it, and it also runs there at once.
+// It returns the call's *rpc.Drop if that is known at once.
+func (p *Runner) ServerZap(target actor.Ref[*Runner], aim actor.Angle, reach float64) error {
+	out := schema.Begin(&p.Base, 6, "Runner", "zap")
+	schema.Ref(out.Args(), &target)
+	schema.Float(out.Args(), &aim)
+	schema.Float(out.Args(), &reach)
+	return out.Send()
+}
+
+// OnRunnerZap makes w call fn each time that zap has run there without an error.
+func OnRunnerZap(w *actor.World, fn func(p *Runner, target actor.Ref[*Runner], aim actor.Angle, reach float64)) (stop func()) {
+	return schema.Listen[Runner](w, "zap", fn)
+}
+
+// OnRunnerAmmo makes w call fn when a change to Ammo arrives, with the value that it replaced.
+func OnRunnerAmmo(w *actor.World, fn func(p *Runner, old int)) (stop func()) {
+	return schema.Listen[Runner](w, "Ammo", fn)
+}
+
+// OnRunnerDiary makes w call fn when a change to Diary arrives, with the value that it replaced.
+func OnRunnerDiary(w *actor.World, fn func(p *Runner, old []int)) (stop func()) {
+	return schema.Listen[Runner](w, "Diary", fn)
 }
 
 // OnSnailN makes w call fn when a change to N arrives, with the value that it replaced.
@@ -445,6 +551,23 @@ func earshotActorBrain() schema.Type {
 	)
 }
 
+func earshotActorCloud() schema.Type {
+	return schema.Actor[Cloud](
+		schema.Options{Interval: 200000000 /* 200ms */},
+		schema.NewPart(schema.PartSpec[Cloud, earshotShadowCloud]{
+			Fields: []schema.Field[Cloud, earshotShadowCloud]{
+				schema.Packed(
+					schema.FieldSpec{Name: "X", Tag: "interpolate,step=0.01", Signature: "float64 step=0.01", Audience: schema.All, Interpolate: true},
+					func(p *Cloud, s *earshotShadowCloud) (_, _ *float64) { return &p.X, &s.X },
+					earshotSameFloat64,
+					func(l *schema.Lanes, v *float64) { schema.PackStep(l, v, 0.01) },
+				),
+			},
+			Diff: earshotDiffCloud,
+		}),
+	)
+}
+
 func earshotActorController() schema.Type {
 	return schema.Actor[Controller](
 		schema.Options{Scope: schema.OwnerOnly},
@@ -454,6 +577,47 @@ func earshotActorController() schema.Type {
 			},
 		}),
 		schema.Embed(EarshotPartHealth(), func(p *Controller) (*Health, *actor.Component) { return &p.Health, &p.Health.Component }),
+	)
+}
+
+func earshotActorDial() schema.Type {
+	return schema.Actor[Dial](
+		schema.Options{},
+		schema.NewPart(schema.PartSpec[Dial, earshotShadowDial]{
+			Fields: []schema.Field[Dial, earshotShadowDial]{
+				schema.Packed(
+					schema.FieldSpec{Name: "Level", Tag: "interpolate", Signature: "uint8", Audience: schema.All, Interpolate: true},
+					func(p *Dial, s *earshotShadowDial) (_, _ *uint8) { return &p.Level, &s.Level },
+					earshotSameUint8,
+					func(l *schema.Lanes, v *uint8) { schema.PackInt(l, v) },
+				),
+				schema.Packed(
+					schema.FieldSpec{Name: "Exact", Tag: "interpolate", Signature: "float32", Audience: schema.All, Interpolate: true},
+					func(p *Dial, s *earshotShadowDial) (_, _ *float32) { return &p.Exact, &s.Exact },
+					earshotSameFloat32,
+					func(l *schema.Lanes, v *float32) { schema.PackFloat32(l, v) },
+				),
+				schema.Packed(
+					schema.FieldSpec{Name: "Angle", Tag: "interpolate,step=0.001", Signature: "angle step=0.001", Audience: schema.All, Interpolate: true},
+					func(p *Dial, s *earshotShadowDial) (_, _ *actor.Angle) { return &p.Angle, &s.Angle },
+					earshotSameAngle,
+					func(l *schema.Lanes, v *actor.Angle) { schema.PackAngle(l, v, 0.001) },
+				),
+				schema.Packed(
+					schema.FieldSpec{Name: "Spin", Tag: "interpolate", Signature: "angle", Audience: schema.All, Interpolate: true},
+					func(p *Dial, s *earshotShadowDial) (_, _ *actor.Angle) { return &p.Spin, &s.Spin },
+					earshotSameAngle,
+					func(l *schema.Lanes, v *actor.Angle) { schema.PackAngle(l, v, 0) },
+				),
+				schema.Packed(
+					schema.FieldSpec{Name: "Turn", Tag: "interpolate,step=0.001", Signature: "quat step=0.001", Audience: schema.All, Interpolate: true},
+					func(p *Dial, s *earshotShadowDial) (_, _ *actor.Quat) { return &p.Turn, &s.Turn },
+					earshotSameQuat,
+					func(l *schema.Lanes, v *actor.Quat) { schema.PackQuat(l, v, 0.001) },
+				),
+			},
+			Diff: earshotDiffDial,
+		}),
 	)
 }
 
@@ -515,6 +679,68 @@ func EarshotPartHealth() schema.Part[Health] {
 			{Name: "hurt", Signature: "(int)", Kind: rpc.Server, Anyone: true, Run: earshotRunHealthHurt},
 		},
 	})
+}
+
+func earshotActorRunner() schema.Type {
+	return schema.Actor[Runner](
+		schema.Options{Cull: 1000},
+		schema.NewPart(schema.PartSpec[Runner, earshotShadowRunner]{
+			Fields: []schema.Field[Runner, earshotShadowRunner]{
+				schema.Packed(
+					schema.FieldSpec{Name: "Pos", Tag: "position,step=0.01,interpolate", Signature: "struct{X float64; Y float64} step=0.01", Audience: schema.All, Position: true, Interpolate: true},
+					func(p *Runner, s *earshotShadowRunner) (_, _ *actor.Vec2) { return &p.Pos, &s.Pos },
+					earshotSameVec2,
+					func(l *schema.Lanes, v *actor.Vec2) {
+						schema.PackStep(l, &v.X, 0.01)
+						schema.PackStep(l, &v.Y, 0.01)
+					},
+				),
+				schema.Packed(
+					schema.FieldSpec{Name: "Velocity", Tag: "autonomous,step=0.1", Signature: "struct{X float64; Y float64} step=0.1", Audience: schema.Autonomous},
+					func(p *Runner, s *earshotShadowRunner) (_, _ *actor.Vec2) { return &p.Velocity, &s.Velocity },
+					earshotSameVec2,
+					func(l *schema.Lanes, v *actor.Vec2) {
+						schema.PackStep(l, &v.X, 0.1)
+						schema.PackStep(l, &v.Y, 0.1)
+					},
+				),
+				schema.Packed(
+					schema.FieldSpec{Name: "Speed", Tag: "all", Signature: "float64", Audience: schema.All},
+					func(p *Runner, s *earshotShadowRunner) (_, _ *float64) { return &p.Speed, &s.Speed },
+					earshotSameFloat64,
+					func(l *schema.Lanes, v *float64) { schema.PackFloat64(l, v) },
+				),
+				schema.Packed(
+					schema.FieldSpec{Name: "Ammo", Tag: "owner,notify", Signature: "int", Audience: schema.Owner, Notify: true},
+					func(p *Runner, s *earshotShadowRunner) (_, _ *int) { return &p.Ammo, &s.Ammo },
+					earshotSameInt,
+					func(l *schema.Lanes, v *int) { schema.PackInt(l, v) },
+				),
+				schema.List(
+					schema.FieldSpec{Name: "Diary", Tag: "owner,notify", Signature: "[]int", Audience: schema.Owner, Notify: true},
+					func(p *Runner, s *earshotShadowRunner) (_, _ *[]int) { return &p.Diary, &s.Diary },
+					schema.Codec[int]{Code: earshotCodeInt, Same: earshotSameInt, Least: 1, Flat: true},
+				),
+				schema.Whole(
+					schema.FieldSpec{Name: "Motto", Tag: "all", Signature: "string", Audience: schema.All},
+					func(p *Runner, s *earshotShadowRunner) (_, _ *string) { return &p.Motto, &s.Motto },
+					schema.Codec[string]{Code: earshotCodeString, Same: earshotSameString, Least: 1, Flat: true},
+				),
+			},
+			Diff:     earshotDiffRunner,
+			Position: func(p *Runner) actor.Vec3 { return actor.Vec3{X: p.Pos.X, Y: p.Pos.Y} },
+			Flat:     true,
+			Methods: []schema.Method[Runner]{
+				{Name: "act", Signature: "()", Kind: rpc.Server, Unreliable: true, Predicted: true, Run: earshotRunRunnerAct},
+				{Name: "look", Signature: "(ref) struct{X float64; Y float64}", Kind: rpc.Server, Rewinds: true, Replies: true, Run: earshotRunRunnerLook},
+				{Name: "mark", Signature: "()", Kind: rpc.Server, Run: earshotRunRunnerMark},
+				{Name: "puff", Signature: "(int)", Kind: rpc.Multicast, Run: earshotRunRunnerPuff},
+				{Name: "run", Signature: "(struct{X float64; Y float64})", Kind: rpc.Server, Unreliable: true, Predicted: true, Run: earshotRunRunnerRun},
+				{Name: "thrust", Signature: "(struct{X float64; Y float64})", Kind: rpc.Server, Unreliable: true, Predicted: true, Run: earshotRunRunnerThrust},
+				{Name: "zap", Signature: "(ref, angle, float64)", Kind: rpc.Server, Unreliable: true, Predicted: true, Rewinds: true, Run: earshotRunRunnerZap},
+			},
+		}),
+	)
 }
 
 func earshotActorSnail() schema.Type {
@@ -832,6 +1058,21 @@ func earshotRunBrainTell(p *Brain, in schema.Incoming) error {
 	return nil
 }
 
+type earshotShadowCloud struct {
+	X float64
+}
+
+func earshotSameFloat64(a, b float64) bool {
+	return schema.SameFloat(a, b)
+}
+
+func earshotDiffCloud(p *Cloud, s *earshotShadowCloud) (changed uint64) {
+	if !schema.SameFloat(p.X, s.X) {
+		changed |= 1 << 0
+	}
+	return changed
+}
+
 func earshotRunControllerPing(p *Controller, in schema.Incoming) error {
 	if err := in.Decoded(); err != nil {
 		return err
@@ -841,6 +1082,55 @@ func earshotRunControllerPing(p *Controller, in schema.Incoming) error {
 		fn(p)
 	}
 	return nil
+}
+
+type earshotShadowDial struct {
+	Level uint8
+	Exact float32
+	Angle actor.Angle
+	Spin  actor.Angle
+	Turn  actor.Quat
+}
+
+func earshotSameUint8(a, b uint8) bool {
+	return a == b
+}
+
+func earshotSameFloat32(a, b float32) bool {
+	return schema.SameFloat(a, b)
+}
+
+func earshotSameAngle(a, b actor.Angle) bool {
+	return schema.SameFloat(a, b)
+}
+
+func earshotSameQuat(a, b actor.Quat) bool {
+	return schema.SameFloat(a.X, b.X) &&
+		schema.SameFloat(a.Y, b.Y) &&
+		schema.SameFloat(a.Z, b.Z) &&
+		schema.SameFloat(a.W, b.W)
+}
+
+func earshotDiffDial(p *Dial, s *earshotShadowDial) (changed uint64) {
+	if p.Level != s.Level {
+		changed |= 1 << 0
+	}
+	if !schema.SameFloat(p.Exact, s.Exact) {
+		changed |= 1 << 1
+	}
+	if !schema.SameFloat(p.Angle, s.Angle) {
+		changed |= 1 << 2
+	}
+	if !schema.SameFloat(p.Spin, s.Spin) {
+		changed |= 1 << 3
+	}
+	if !schema.SameFloat(p.Turn.X, s.Turn.X) ||
+		!schema.SameFloat(p.Turn.Y, s.Turn.Y) ||
+		!schema.SameFloat(p.Turn.Z, s.Turn.Z) ||
+		!schema.SameFloat(p.Turn.W, s.Turn.W) {
+		changed |= 1 << 4
+	}
+	return changed
 }
 
 type earshotShadowFlyer struct {
@@ -853,17 +1143,6 @@ func earshotSameVec3(a, b actor.Vec3) bool {
 	return schema.SameFloat(a.X, b.X) &&
 		schema.SameFloat(a.Y, b.Y) &&
 		schema.SameFloat(a.Z, b.Z)
-}
-
-func earshotSameAngle(a, b actor.Angle) bool {
-	return schema.SameFloat(a, b)
-}
-
-func earshotSameQuat(a, b actor.Quat) bool {
-	return schema.SameFloat(a.X, b.X) &&
-		schema.SameFloat(a.Y, b.Y) &&
-		schema.SameFloat(a.Z, b.Z) &&
-		schema.SameFloat(a.W, b.W)
 }
 
 func earshotDiffFlyer(p *Flyer, s *earshotShadowFlyer) (changed uint64) {
@@ -923,6 +1202,135 @@ func earshotRunHealthHurt(p *Health, in schema.Incoming) error {
 	return nil
 }
 
+type earshotShadowRunner struct {
+	Pos      actor.Vec2
+	Velocity actor.Vec2
+	Speed    float64
+	Ammo     int
+	Diary    []int
+	Motto    string
+}
+
+func earshotCodeString(c *schema.Coder, v *string) {
+	schema.String(c, v)
+}
+
+func earshotSameString(a, b string) bool {
+	return a == b
+}
+
+func earshotDiffRunner(p *Runner, s *earshotShadowRunner) (changed uint64) {
+	if !schema.SameFloat(p.Pos.X, s.Pos.X) ||
+		!schema.SameFloat(p.Pos.Y, s.Pos.Y) {
+		changed |= 1 << 0
+	}
+	if !schema.SameFloat(p.Velocity.X, s.Velocity.X) ||
+		!schema.SameFloat(p.Velocity.Y, s.Velocity.Y) {
+		changed |= 1 << 1
+	}
+	if !schema.SameFloat(p.Speed, s.Speed) {
+		changed |= 1 << 2
+	}
+	if p.Ammo != s.Ammo {
+		changed |= 1 << 3
+	}
+	if !schema.SameSlice(p.Diary, s.Diary) {
+		changed |= 1 << 4
+	}
+	if p.Motto != s.Motto {
+		changed |= 1 << 5
+	}
+	return changed
+}
+
+func earshotRunRunnerAct(p *Runner, in schema.Incoming) error {
+	if err := in.Decoded(); err != nil {
+		return err
+	}
+	p.act(in.Call())
+	for fn := range schema.Listeners[func(p *Runner)](in) {
+		fn(p)
+	}
+	return nil
+}
+
+func earshotRunRunnerLook(p *Runner, in schema.Incoming) error {
+	var arg1 actor.Ref[*Runner]
+	schema.Ref(in.Args(), &arg1)
+	if err := in.Decoded(); err != nil {
+		return err
+	}
+	schema.ReplyTo(in, earshotCodeVec2)(p.look(in.Call(), arg1))
+	return nil
+}
+
+func earshotRunRunnerMark(p *Runner, in schema.Incoming) error {
+	if err := in.Decoded(); err != nil {
+		return err
+	}
+	p.mark(in.Call())
+	for fn := range schema.Listeners[func(p *Runner)](in) {
+		fn(p)
+	}
+	return nil
+}
+
+func earshotRunRunnerPuff(p *Runner, in schema.Incoming) error {
+	var arg1 int
+	schema.Int(in.Args(), &arg1)
+	if err := in.Decoded(); err != nil {
+		return err
+	}
+	p.puff(in.Call(), arg1)
+	for fn := range schema.Listeners[func(p *Runner, n int)](in) {
+		fn(p, arg1)
+	}
+	return nil
+}
+
+func earshotRunRunnerRun(p *Runner, in schema.Incoming) error {
+	var arg1 actor.Vec2
+	earshotCodeVec2(in.Args(), &arg1)
+	if err := in.Decoded(); err != nil {
+		return err
+	}
+	p.run(in.Call(), arg1)
+	for fn := range schema.Listeners[func(p *Runner, heading actor.Vec2)](in) {
+		fn(p, arg1)
+	}
+	return nil
+}
+
+func earshotRunRunnerThrust(p *Runner, in schema.Incoming) error {
+	var arg1 actor.Vec2
+	earshotCodeVec2(in.Args(), &arg1)
+	if err := in.Decoded(); err != nil {
+		return err
+	}
+	p.thrust(in.Call(), arg1)
+	for fn := range schema.Listeners[func(p *Runner, force actor.Vec2)](in) {
+		fn(p, arg1)
+	}
+	return nil
+}
+
+func earshotRunRunnerZap(p *Runner, in schema.Incoming) error {
+	var arg1 actor.Ref[*Runner]
+	schema.Ref(in.Args(), &arg1)
+	var arg2 actor.Angle
+	schema.Float(in.Args(), &arg2)
+	var arg3 float64
+	schema.Float(in.Args(), &arg3)
+	if err := in.Decoded(); err != nil {
+		return err
+	}
+	p.zap(in.Call(), arg1, arg2, arg3)
+	for fn := range schema.Listeners[func(p *Runner, target actor.Ref[*Runner], aim actor.Angle, reach float64)](in) {
+		fn(p, arg1, arg2, arg3)
+	}
+	return nil
+}
+
 type earshotShadowSnail struct {
 	N     int
 	Trail []int
@@ -964,14 +1372,6 @@ type earshotShadowThing struct {
 	Items         []int
 	Bag           map[int]int
 	Tree          Tree
-}
-
-func earshotCodeString(c *schema.Coder, v *string) {
-	schema.String(c, v)
-}
-
-func earshotSameString(a, b string) bool {
-	return a == b
 }
 
 func earshotSameRef_2(a, b actor.Ref[*Thing]) bool {
@@ -1307,6 +1707,13 @@ func _() {
 	var _ func(*Controller, rpc.Call) = (*Controller).ping
 	var _ func(*Health, rpc.Call) = (*Health).groan
 	var _ func(*Health, rpc.Call, int) = (*Health).hurt
+	var _ func(*Runner, rpc.Call) = (*Runner).act
+	var _ func(*Runner, rpc.Call, actor.Ref[*Runner]) (actor.Vec2, error) = (*Runner).look
+	var _ func(*Runner, rpc.Call) = (*Runner).mark
+	var _ func(*Runner, rpc.Call, int) = (*Runner).puff
+	var _ func(*Runner, rpc.Call, actor.Vec2) = (*Runner).run
+	var _ func(*Runner, rpc.Call, actor.Vec2) = (*Runner).thrust
+	var _ func(*Runner, rpc.Call, actor.Ref[*Runner], actor.Angle, float64) = (*Runner).zap
 	var _ func(*Thing, rpc.Call, actor.Vec2) = (*Thing).aim
 	var _ func(*Thing, rpc.Call) (actor.Ref[*Thing], error) = (*Thing).build
 	var _ func(*Thing, rpc.Call, int, int) (int, error) = (*Thing).double
@@ -1329,11 +1736,6 @@ func _() {
 		X float64
 		Y float64
 	})((*actor.Vec2)(nil))
-	_ = (*struct {
-		X float64
-		Y float64
-		Z float64
-	})((*actor.Vec3)(nil))
 	_ = (*float64)((*actor.Angle)(nil))
 	_ = (*struct {
 		X float64
@@ -1341,5 +1743,10 @@ func _() {
 		Z float64
 		W float64
 	})((*actor.Quat)(nil))
+	_ = (*struct {
+		X float64
+		Y float64
+		Z float64
+	})((*actor.Vec3)(nil))
 	_ = (*struct{ Branches []Tree })((*Tree)(nil))
 }

@@ -52,7 +52,8 @@ func (d *Down) Read(r *Reader) {
 	*d = Down{Epoch: r.Uint(), Seq: r.Uint(), Tick: r.Uint(), Age: r.Byte(), Calls: r.Index()}
 }
 
-// Up is the header of a client's datagram. Calls follow, each after the count of reliable calls made before it.
+// Up is the header of a client's datagram. Calls follow, each after one more than the count of reliable calls made before
+// it. A zero in place of that is followed by Inputs.
 type Up struct {
 	Epoch, Seq uint64
 	// Applied acknowledges the server's datagrams.

@@ -20,6 +20,7 @@ const (
 	FrameResumed                 // server, in place of a welcome
 	FrameRooms                   // server, in place of a welcome
 	FrameReport                  // client
+	FrameInputs                  // client: the predicted calls that it made before its next reliable one
 )
 
 // The records in a FrameTick.

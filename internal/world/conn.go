@@ -22,6 +22,7 @@ type Conn struct {
 	Away    bool
 	Seat    int
 	Carried Carried
+	Inputs  Inputs
 
 	Pawn   *Header
 	Owned  Set[*Header] // directly

@@ -26,10 +26,10 @@ func (w *World) StartTimer(actor *Header, delay, period time.Duration, fn func()
 	w.timers.made++
 	// A timer never runs in the tick that set it, so one that sets itself again cannot hang the room.
 	t := &Timer{world: w, actor: actor, fn: fn, due: w.Now + min(max(delay, 1), 1<<62), period: period, order: w.timers.made, index: -1}
+	if w.Prediction == Replaying || actor != nil && actor.Life == Gone {
+		return t
+	}
 	if actor != nil {
-		if actor.Life == Gone {
-			return t
-		}
 		actor.tie().timers.Add(t)
 	}
 	heap.Push(&w.timers.queue, t)

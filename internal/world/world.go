@@ -21,7 +21,8 @@ type World struct {
 	// Go runs work on another goroutine, and then the function that it returns on this world's.
 	Go func(work func(context.Context) (then func()))
 	// Sealed is set while a relevancy filter runs. Nothing may change then.
-	Sealed bool
+	Sealed     bool
+	Prediction Prediction
 
 	Conns []*Conn // in the order of joining; replaced, never edited
 	Env   map[reflect.Type]any
@@ -51,6 +52,10 @@ type Authority interface {
 	Touched(h *Header)
 	// Stirred reports that an actor fell asleep or woke, or that a call ran on a dormant one.
 	Stirred(h *Header)
+	Teleported(h *Header)
+	// Rewind sets the interpolated field at an address to what a call's sender saw, unless that holds no replica of the
+	// actor. The caller puts it back.
+	Rewind(call CallFacts, h *Header, field any) (held bool)
 	ConnTouched(c *Conn)
 	Kick(c *Conn, message string)
 	Travel(c *Conn, room string, carried any) error

@@ -22,6 +22,7 @@ type Method[T any] struct {
 	Signature                   string
 	Kind                        rpc.Kind
 	Unreliable, Anyone, Replies bool
+	Predicted, Rewinds          bool
 	Interval                    time.Duration // from rate=
 	// Run decodes the arguments, checks Decoded, and calls the handler and then its listeners.
 	Run func(*T, Incoming) error
@@ -31,6 +32,7 @@ func (m Method[T]) within(of func(world.Actor) *T) catalog.Method {
 	return catalog.Method{
 		Name: m.Name, Signature: m.Signature, Kind: m.Kind,
 		Unreliable: m.Unreliable, Anyone: m.Anyone, Replies: m.Replies, Interval: m.Interval,
+		Predicted: m.Predicted, Rewinds: m.Rewinds,
 		Run: func(a world.Actor, in catalog.Incoming) error { return m.Run(of(a), Incoming{in}) },
 	}
 }
@@ -45,7 +47,7 @@ func (in Incoming) Args() *Coder { return (*Coder)(in.call.Args()) }
 func (in Incoming) Decoded() error { return in.call.Decoded() }
 
 // Call returns the handler's first argument.
-func (in Incoming) Call() rpc.Call { return rpc.Call(world.FaceOf(in.call.Sender())) }
+func (in Incoming) Call() rpc.Call { return rpc.Call(in.call.Call()) }
 
 // Listeners yields the method's listeners, whose type is F.
 func Listeners[F any](in Incoming) iter.Seq[F] {

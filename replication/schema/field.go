@@ -28,9 +28,9 @@ type FieldSpec struct {
 	Name string
 	Tag  string // the value of its net tag, as written
 	// Signature spells out its type and step. Fields with equal signatures must have the same encoding.
-	Signature        string
-	Audience         Audience
-	Notify, Position bool
+	Signature                     string
+	Audience                      Audience
+	Notify, Position, Interpolate bool
 }
 
 // Field is a replicated field of T, whose shadow is in S. Its listeners have the type func(*T, old V).
@@ -43,6 +43,9 @@ type Field[T, S any] struct {
 	apply func(*T, *S, *state.Value) error
 	zero  func(*T, *S)
 	watch func(*T, *S, *catalog.Topic) func()
+	// These are for packed fields only.
+	move func(*T, *S, *state.Lanes)
+	is   func(t *T, s *S, pointer any) bool
 }
 
 // Codec describes a type that travels as MessagePack.
@@ -60,7 +63,7 @@ func newField[T, S, V any](spec FieldSpec, shape state.Shape, at func(*T, *S) (l
 		tag: spec.Tag,
 		described: catalog.Field{
 			Field:     state.Field{Name: spec.Name, Shape: shape, Audience: state.Audience(spec.Audience)},
-			Signature: spec.Signature, Notify: spec.Notify, Position: spec.Position,
+			Signature: spec.Signature, Notify: spec.Notify, Position: spec.Position, Interpolate: spec.Interpolate,
 		},
 		zero: func(t *T, s *S) {
 			var zero V
@@ -85,7 +88,16 @@ func newField[T, S, V any](spec FieldSpec, shape state.Shape, at func(*T, *S) (l
 // Packed describes a field of fixed size, whose numbers travel as bit-packed differences.
 func Packed[T, S, V any](spec FieldSpec, at func(*T, *S) (live, shadow *V), same func(a, b V) bool, pack func(*Lanes, *V)) Field[T, S] {
 	f := newField(spec, state.Packed, at, same)
-	f.described.Paced = state.Measure(func(l *state.Lanes) { pack((*Lanes)(l), new(V)) })
+	describe := func(l *state.Lanes) { pack((*Lanes)(l), new(V)) }
+	f.described.Paced, f.described.Numbers = state.Measure(describe), state.MeasureExact(describe)
+	f.move = func(t *T, s *S, lanes *state.Lanes) {
+		live, _ := at(t, s)
+		pack((*Lanes)(lanes), live)
+	}
+	f.is = func(t *T, s *S, pointer any) bool {
+		live, _ := at(t, s)
+		return pointer == any(live)
+	}
 	f.capture = func(t *T, s *S, out *state.Capture) {
 		live, shadow := at(t, s)
 		*shadow = *live

@@ -2,6 +2,7 @@ package schema
 
 import (
 	"math"
+	"unsafe"
 
 	"github.com/earshot-net/earshot/actor"
 	"github.com/earshot-net/earshot/internal/state"
@@ -19,20 +20,44 @@ func PackBool[T ~bool](l *Lanes, v *T) {
 	if *v {
 		bit = 1
 	}
-	*v = l.inner().Word(bit) != 0
+	PackInt(l, &bit)
+	*v = bit != 0
 }
 
 // PackInt moves an integer or a reference.
-func PackInt[T Signed | Unsigned](l *Lanes, v *T) { *v = T(l.inner().Word(uint64(*v))) }
+func PackInt[T Signed | Unsigned](l *Lanes, v *T) {
+	if l.inner().Exact() {
+		*v = T(l.inner().ExactWord(integer[T](), uint64(*v)))
+	} else {
+		*v = T(l.inner().Word(uint64(*v)))
+	}
+}
+
+func integer[T Signed | Unsigned]() state.Number {
+	const largest = 1<<63 - 1<<10 // that a float64 and an int64 both hold
+	values := float64(uint64(1)<<(8*unsafe.Sizeof(T(0))-1)) * 2
+	if ^T(0) < 0 {
+		return state.Number{Kind: state.Integer, Step: 1, Least: -values / 2, Most: min(values/2-1, largest)}
+	}
+	return state.Number{Kind: state.Integer, Step: 1, Most: min(values-1, largest)}
+}
 
 // PackFloat32 moves v exactly.
 func PackFloat32[T ~float32](l *Lanes, v *T) {
-	*v = T(math.Float32frombits(uint32(l.inner().Word(uint64(math.Float32bits(float32(*v)))))))
+	if l.inner().Exact() {
+		PackStep(l, v, 0)
+	} else {
+		*v = T(math.Float32frombits(uint32(l.inner().Word(uint64(math.Float32bits(float32(*v)))))))
+	}
 }
 
 // PackFloat64 moves v exactly.
 func PackFloat64[T ~float64](l *Lanes, v *T) {
-	*v = T(math.Float64frombits(l.inner().Word(math.Float64bits(float64(*v)))))
+	if l.inner().Exact() {
+		PackStep(l, v, 0)
+	} else {
+		*v = T(math.Float64frombits(l.inner().Word(math.Float64bits(float64(*v)))))
+	}
 }
 
 // PackComplex moves v exactly.
@@ -46,6 +71,10 @@ func PackComplex[T Imaginary](l *Lanes, v *T) {
 
 // PackStep moves v as the nearest multiple of step.
 func PackStep[T Real](l *Lanes, v *T, step float64) {
+	if l.inner().Exact() {
+		*v = T(l.inner().ExactFloat(state.Float, step, float64(*v)))
+		return
+	}
 	steps := l.inner().Steps(float64(*v) / step)
 	if !l.inner().Unpacking() {
 		return
@@ -58,7 +87,15 @@ func PackStep[T Real](l *Lanes, v *T, step float64) {
 }
 
 // PackAngle moves v as the nearest of the evenly spaced directions that are at most step apart. It arrives in (-π, π].
+// With a step of 0 it moves v exactly.
 func PackAngle(l *Lanes, v *actor.Angle, step float64) {
+	if l.inner().Exact() {
+		*v = actor.Angle(l.inner().ExactFloat(state.Angle, step, float64(*v)))
+		return
+	} else if step == 0 {
+		PackFloat64(l, v)
+		return
+	}
 	half := math.Ceil(math.Pi / step)
 	steps := math.RoundToEven(float64(*v) * (half / math.Pi))
 	if steps > half || steps <= -half {
@@ -72,8 +109,20 @@ func PackAngle(l *Lanes, v *actor.Angle, step float64) {
 }
 
 // PackQuat moves a rotation as its three smallest components, each to the nearest step. It arrives normalised, and
-// possibly negated, which is the same rotation. The zero Quat stays zero.
+// possibly negated, which is the same rotation. The zero Quat stays zero. With a step of 0 it moves v exactly.
 func PackQuat(l *Lanes, v *actor.Quat, step float64) {
+	if l.inner().Exact() {
+		PackStep(l, &v.X, step)
+		PackStep(l, &v.Y, step)
+		PackStep(l, &v.Z, step)
+		v.W = l.inner().ExactFloat(state.QuatEnd, step, v.W)
+		return
+	} else if step == 0 {
+		for _, part := range [...]*float64{&v.X, &v.Y, &v.Z, &v.W} {
+			PackFloat64(l, part)
+		}
+		return
+	}
 	var small [3]float64
 	var largest uint64 // from 1; 0 for the zero Quat
 	if !l.inner().Unpacking() && *v != (actor.Quat{}) {

@@ -121,6 +121,14 @@ func (t *table[T, S]) Apply(i int32, field int, in *state.Value) error {
 	return t.spec.Fields[field].apply(t.rows[i].live, &t.rows[i].shadow, in)
 }
 
+func (t *table[T, S]) Move(i int32, field int, lanes *state.Lanes) {
+	t.spec.Fields[field].move(t.rows[i].live, &t.rows[i].shadow, lanes)
+}
+
+func (t *table[T, S]) Is(i int32, field int, pointer any) bool {
+	return t.spec.Fields[field].is(t.rows[i].live, &t.rows[i].shadow, pointer)
+}
+
 func (t *table[T, S]) Zero(i int32, field int) {
 	t.spec.Fields[field].zero(t.rows[i].live, &t.rows[i].shadow)
 }
