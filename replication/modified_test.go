@@ -12,7 +12,6 @@ import (
 	"github.com/earshot-net/earshot/internal/testgame"
 	"github.com/earshot-net/earshot/internal/transport"
 	"github.com/earshot-net/earshot/internal/wire"
-	"github.com/earshot-net/earshot/internal/world"
 	"github.com/earshot-net/earshot/relevancy"
 	"github.com/earshot-net/earshot/replication"
 	"github.com/earshot-net/earshot/rpc"
@@ -37,9 +36,11 @@ func (l *lab) dialModified() *modified {
 	return m
 }
 
-func thingMethod(name string) int {
-	types := world.Inner(testgame.Schema()).Types
-	t := types[slices.IndexFunc(types, func(t *catalog.Type) bool { return t.Name == "Thing" })]
+func thingMethod(name string) int { return methodOf("Thing", name) }
+
+func methodOf(typeName, name string) int {
+	types := testTypes.Types
+	t := types[slices.IndexFunc(types, func(t *catalog.Type) bool { return t.Name == typeName })]
 	return slices.IndexFunc(t.Methods, func(m catalog.Method) bool { return m.Name == name })
 }
 

@@ -1,0 +1,282 @@
+package replication_test
+
+import (
+	"fmt"
+	"math"
+	"testing"
+	"time"
+
+	"github.com/earshot-net/earshot/actor"
+	"github.com/earshot-net/earshot/internal/testgame"
+	"github.com/earshot-net/earshot/replication"
+	"github.com/earshot-net/earshot/replication/nettest"
+	"github.com/earshot-net/earshot/rpc"
+)
+
+type runner = testgame.Runner
+
+var (
+	east = actor.Vec2{X: 1}
+	// far has a round trip of 150 ms, and farther takes that long each way.
+	far     = nettest.Link{Latency: 75 * time.Millisecond, Loss: 0.05}
+	jittery = nettest.Link{Latency: 60 * time.Millisecond, Jitter: 30 * time.Millisecond, Loss: 0.05, Duplication: 0.02}
+	farther = nettest.Link{Latency: 150 * time.Millisecond, Loss: 0.05}
+)
+
+const runSpeed = 7.3
+
+// track is a room that ticks 30 times a second, whose clients have a frame in each step of the net.
+type track struct {
+	*nettest.Net
+	t     *testing.T
+	world *actor.World
+	frame time.Duration
+}
+
+func newTrack(t *testing.T, frameRate int, options nettest.Options) *track {
+	options.Room.TickRate = frameRate
+	k := &track{Net: nettest.New(t, testgame.Schema(), nil, &options), t: t, frame: time.Second / time.Duration(frameRate)}
+	_, err := k.Server.NewRoom("track", &rules{join: func(c *actor.Conn) {
+		c.Possess(actor.Spawn(c.World(), &runner{Speed: runSpeed, Ammo: 100, Pos: actor.Vec2{X: 0.123456, Y: float64(c.ID())}}))
+	}}, nil)
+	must(t, err)
+	k.world = k.WorldOf("track")
+	return k
+}
+
+// athlete is a client with its pawn, as it has it and as the server does.
+type athlete struct {
+	*nettest.Client
+	mine, real *runner
+}
+
+func (k *track) join(link nettest.Link) athlete {
+	c, err := k.Dial(link, "track", nil)
+	must(k.t, err)
+	k.Run(2 * time.Second)
+	real := nettest.Pawn[*runner](c)
+	return athlete{c, nettest.Replica(c, real), real}
+}
+
+// play runs frame after each step, for that long.
+func (k *track) play(d time.Duration, frame func(elapsed time.Duration)) {
+	for elapsed := time.Duration(0); elapsed < d; elapsed += k.frame {
+		k.Step(1)
+		frame(elapsed)
+	}
+}
+
+func onEachTrack(t *testing.T, test func(*testing.T, *track, nettest.Link)) {
+	for name, link := range map[string]nettest.Link{"perfect": perfect, "far": far, "jittery": jittery, "farther": farther} {
+		for _, rate := range []int{30, 60, 144} {
+			t.Run(fmt.Sprintf("%s at %d frames", name, rate), func(t *testing.T) {
+				test(t, newTrack(t, rate, nettest.Options{Seed: uint64(rate), Limits: replication.Limits{MaxRewind: max(4*link.Latency, 500*time.Millisecond)}}), link)
+			})
+		}
+	}
+}
+
+func near(t *testing.T, what string, got, want, tolerance float64) {
+	if t.Helper(); !(math.Abs(got-want) <= tolerance) {
+		t.Errorf("%s is %v, want %v within %v", what, got, want, tolerance)
+	}
+}
+
+func winding(elapsed time.Duration) actor.Vec2 {
+	return actor.Angle(3 * math.Sin(elapsed.Seconds())).Vec2()
+}
+
+func TestTheOwnPlayerMovesInTheFrameOfTheInputAndIsNotCorrected(t *testing.T) {
+	onEachTrack(t, func(t *testing.T, k *track, link nettest.Link) {
+		a := k.join(link)
+		calls := 0
+		k.play(30*time.Second, func(elapsed time.Duration) {
+			before := a.mine.Pos
+			must(t, a.mine.ServerRun(winding(elapsed)))
+			calls++
+			near(t, "a frame's move", a.mine.Pos.Sub(before).Len()/k.frame.Seconds(), runSpeed, 0.09*runSpeed)
+		})
+		k.Run(time.Second)
+		equal(t, "corrections and replays", [2]int{int(a.Stats().Corrections), a.mine.Replays}, [2]int{})
+		equal(t, "runs on each side", [2]int{a.mine.Runs, a.real.Runs}, [2]int{calls, calls})
+		equal(t, "where it ends", a.mine.Pos, a.real.Pos)
+	})
+}
+
+func TestRoundingCausesNoCorrectionEvenAfterAPush(t *testing.T) {
+	onEachTrack(t, func(t *testing.T, k *track, link nettest.Link) {
+		a := k.join(link)
+		thrust := func(elapsed time.Duration) { must(t, a.mine.ServerThrust(winding(elapsed).Scale(5))) }
+		k.play(2*time.Second, thrust)
+		a.real.Velocity.X += math.Pi / 10
+		k.play(20*time.Second, thrust)
+		k.Run(time.Second)
+		equal(t, "corrections", a.Stats().Corrections, 1)
+		equal(t, "where it ends", [2]actor.Vec2{a.mine.Pos, a.mine.Velocity}, [2]actor.Vec2{a.real.Pos, a.real.Velocity})
+	})
+}
+
+func TestAPushIsSmoothedAndConvergesAndATeleportIsNot(t *testing.T) {
+	for _, teleport := range []bool{false, true} {
+		k := newTrack(t, 60, nettest.Options{})
+		a := k.join(far)
+		last, longest := a.mine.Pos.Y, 0.0
+		run := func(time.Duration) {
+			must(t, a.mine.ServerRun(east))
+			last, longest = a.mine.Pos.Y, max(longest, a.mine.Pos.Y-last)
+		}
+		k.play(time.Second, run)
+		if a.real.Pos.Y += 10; teleport {
+			actor.Teleport(a.real)
+		}
+		k.play(time.Second, run)
+		k.Run(time.Second)
+		equal(t, "where it ends", a.mine.Pos, a.real.Pos)
+		equal(t, "corrections", a.Stats().Corrections, 1)
+		if teleport {
+			near(t, "a teleport's longest step", longest, 10, 1e-9)
+		} else {
+			near(t, "a push's longest step", longest, 1.5, 0.5)
+		}
+	}
+}
+
+func TestAReplayRepeatsNoEffectAndNoCall(t *testing.T) {
+	k := newTrack(t, 60, nettest.Options{})
+	a, other := k.join(farther), k.join(perfect)
+	j := &journal{}
+	w, marks, seenByOther := a.World(), 0, 0
+	testgame.OnRunnerAct(w, func(*runner) { j.add("act") })
+	testgame.OnRunnerPuff(w, func(_ *runner, n int) { j.add("puff %d", n) })
+	testgame.OnRunnerAmmo(w, func(r *runner, old int) { j.add("ammo %d to %d", old, r.Ammo) })
+	testgame.OnRunnerDiary(w, func(r *runner, old []int) { j.add("diary %v to %v", old, r.Diary) })
+	testgame.OnRunnerMark(k.world, func(*runner) { marks++ })
+	testgame.OnRunnerPuff(other.World(), func(*runner, int) { seenByOther++ })
+
+	must(t, a.mine.ServerRun(east))
+	must(t, a.mine.ServerAct())
+	j.expect(t, "puff 1", "act", "ammo 100 to 99")
+	equal(t, "what is not predicted", fmt.Sprint(a.mine.Diary, a.mine.Motto), "[]")
+	a.real.Pos.Y += 5
+	k.Run(2 * time.Second)
+
+	j.expect(t, "diary [] to [99]", "puff 2")
+	if a.mine.Replays == 0 {
+		t.Error("nothing was replayed")
+	}
+	equal(t, "timers, marks and what the other heard", [4]int{a.mine.Timers, a.real.Timers, marks, seenByOther}, [4]int{1, 1, 1, 2})
+	equal(t, "the state", fmt.Sprint(a.mine.Ammo, a.mine.Motto, a.mine.Pos), fmt.Sprint(99, "!", a.real.Pos))
+}
+
+func TestAReliableMulticastInTheMiddleOfACallCausesNoCorrection(t *testing.T) {
+	k := newTrack(t, 60, nettest.Options{})
+	a := k.join(far)
+	k.play(5*time.Second, func(time.Duration) {
+		must(t, a.mine.ServerRun(east))
+		must(t, a.mine.ServerAct())
+	})
+	k.Run(2 * time.Second)
+	equal(t, "corrections", a.Stats().Corrections, 0)
+	equal(t, "the state", fmt.Sprint(a.mine.Ammo, a.mine.Diary, a.mine.Pos), fmt.Sprint(a.real.Ammo, a.real.Diary, a.real.Pos))
+}
+
+func TestAListenerMayMakeCalls(t *testing.T) {
+	k := newTrack(t, 60, nettest.Options{})
+	a, marks := k.join(far), 0
+	testgame.OnRunnerMark(k.world, func(*runner) { marks++ })
+	testgame.OnRunnerRun(a.World(), func(r *runner, _ actor.Vec2) {
+		must(t, r.ServerMark())
+		must(t, r.ServerThrust(east))
+	})
+	k.play(time.Second, func(time.Duration) { must(t, a.mine.ServerRun(east)) })
+	k.Run(2 * time.Second)
+	equal(t, "marks and corrections", [2]int{marks, int(a.Stats().Corrections)}, [2]int{a.real.Runs, 0})
+	equal(t, "where it ends", a.mine.Pos, a.real.Pos)
+}
+
+func TestAReliableCallRunsAfterThePredictedCallsBeforeIt(t *testing.T) {
+	onEachTrack(t, func(t *testing.T, k *track, link nettest.Link) {
+		a := k.join(link)
+		var made, ran []int
+		testgame.OnRunnerMark(k.world, func(r *runner) { ran = append(ran, r.Runs) })
+		k.play(10*time.Second, func(time.Duration) {
+			if must(t, a.mine.ServerRun(east)); a.mine.Runs%20 == 0 {
+				must(t, a.mine.ServerMark())
+				made = append(made, a.mine.Runs)
+			}
+		})
+		k.Run(2 * time.Second)
+		equal(t, "marks", len(ran), len(made))
+		for i := range ran {
+			if ran[i] < made[i] || link == perfect && ran[i] != made[i] {
+				t.Fatalf("the mark after run %d came after run %d", made[i], ran[i])
+			}
+		}
+	})
+}
+
+func TestTheLastCallIsSentAgainUntilItHasRun(t *testing.T) {
+	k := newTrack(t, 60, nettest.Options{})
+	a := k.join(perfect)
+	a.SetLink(nettest.Link{Down: true})
+	must(t, a.mine.ServerRun(east))
+	k.Run(time.Second)
+	a.SetLink(perfect)
+	k.Run(time.Second)
+	sent := a.Stats().Sent
+	k.Run(time.Second)
+	equal(t, "runs", a.real.Runs, 1)
+	near(t, "bytes in a second afterwards", float64(a.Stats().Sent-sent), 0, 10)
+}
+
+func TestAfterAnOutageItConvergesAndIsPromptAgain(t *testing.T) {
+	k := newTrack(t, 60, nettest.Options{})
+	k.ExpectDrops(rpc.Cause{Method: "run", Reason: rpc.RateLimited})
+	a := k.join(far)
+	run := func(elapsed time.Duration) { must(t, a.mine.ServerRun(winding(elapsed))) }
+	k.play(time.Second, run)
+	a.SetLink(nettest.Link{Down: true})
+	k.play(6*time.Second, run)
+	a.SetLink(far)
+	k.play(8*time.Second, run)
+	waiting, lost := a.mine.Runs-a.real.Runs, 0
+	k.Run(time.Second)
+	lost = a.mine.Runs - a.real.Runs
+	near(t, "frames that the server is behind by", float64(waiting-lost), 7, 3)
+	equal(t, "where it ends", a.mine.Pos, a.real.Pos)
+}
+
+func TestOnlyThePawnIsPredictedAndTheServerMayCallToo(t *testing.T) {
+	k := newTrack(t, 60, nettest.Options{})
+	k.ExpectDrops(rpc.Cause{Method: "run", Reason: rpc.NotPossessed})
+	a := k.join(nettest.Link{Latency: 100 * time.Millisecond})
+	next := actor.Spawn(k.world, &runner{Speed: 3})
+	must(t, next.ServerRun(east))
+	near(t, "the server's own call", next.Pos.X, 0.1, 1e-8)
+
+	k.play(time.Second, func(time.Duration) { must(t, a.mine.ServerRun(east)) })
+	a.Conn.Possess(next)
+	k.Run(time.Second)
+	is(t, a.mine.ServerRun(east), rpc.NotPossessed)
+	near(t, "the last pawn", a.mine.Pos.X, a.real.Pos.X, 0.005)
+	if k.Server.Drops().Counts()[rpc.Cause{Type: "Runner", Method: "run", Reason: rpc.NotPossessed}] == 0 {
+		t.Error("the calls that were on their way were no drops")
+	}
+
+	mine := nettest.Replica(a.Client, next)
+	k.play(time.Second, func(time.Duration) { must(t, mine.ServerRun(east)) })
+	k.Run(time.Second)
+	equal(t, "the new pawn", mine.Pos, next.Pos)
+	equal(t, "corrections", a.Stats().Corrections, 0)
+}
+
+func TestCallingTwiceInAFrameIsNoFaster(t *testing.T) {
+	k := newTrack(t, 60, nettest.Options{})
+	honest, eager := k.join(far), k.join(far)
+	k.play(10*time.Second, func(time.Duration) {
+		for _, r := range []*runner{honest.mine, eager.mine, eager.mine} {
+			must(t, r.ServerRun(east))
+		}
+	})
+	near(t, "the eager one's place", eager.real.Pos.X, honest.real.Pos.X, 0.01*honest.real.Pos.X)
+}
