@@ -34,7 +34,8 @@ var goBlock = regexp.MustCompile("(?s)```go(?: (\\S+))?\n(.*?)```")
 func TestEveryGoBlockIsCompiled(t *testing.T) {
 	squeeze := func(code string) string { return strings.Join(strings.Fields(code), " ") }
 	var tour string
-	for _, code := range read(t, "tour/*.go", "tour/game/game.go", "../internal/starter/template/*.go", "../internal/starter/template/game/*.go") {
+	for _, code := range read(t, "tour/*.go", "tour/game/game.go", "tour/feel/feel.go", "../internal/starter/template/browser/*.go",
+		"../internal/starter/template/*.go", "../internal/starter/template/game/*.go") {
 		tour += squeeze(code)
 	}
 	blocks := 0

@@ -2,20 +2,19 @@ package replication
 
 import (
 	"context"
-	"crypto/tls"
 	"errors"
 	"fmt"
-	"net"
 
 	"github.com/earshot-net/earshot/internal/harness"
 	"github.com/earshot-net/earshot/internal/transport"
-	"github.com/earshot-net/earshot/internal/transport/quiclink"
 	"github.com/earshot-net/earshot/internal/wire"
 	"github.com/earshot-net/earshot/replication/schema"
 )
 
 // Dial joins the room or pool at a URL. The server's identity is always verified. If the server refuses, the error
 // holds a *[Disconnect]. The context covers only the dialling.
+//
+// In a browser, the URL is that of the game's page, where "" is the page itself and ?room= names a room. See package web.
 //
 // The client has a seat when Dial returns and, unless it has a Load hook, the room's Join has run; a kick in Join comes
 // from Update, after the calls made before it. The world is empty until the first Update, so listeners that are added
@@ -75,38 +74,15 @@ type dialer struct {
 
 func newDialer(url string, options *ClientOptions) (d *dialer, room string, err error) {
 	d = &dialer{options: *orZero(options)}
-	to, urlErr := parseAddress(url)
+	to, urlErr := locate(url)
 	d.settings, err = newSettings(d.options.Limits, d.options.Logger, harness.Of(&d.options))
 	d.connect = func(ctx context.Context) (transport.Link, error) {
-		link, err := d.dialQUIC(ctx, to)
-		if _, unverified := errors.AsType[*tls.CertificateVerificationError](err); unverified {
-			err = fmt.Errorf("if the server made its own key, the URL lacks its fingerprint: %w", err)
+		if d.outside.Network != nil {
+			return d.outside.Network.Dial(), nil
 		}
-		if err != nil {
-			return nil, fmt.Errorf("%s: %w", to.hostPort, err)
-		}
-		return link, nil
+		return d.dial(ctx, to)
 	}
 	return d, to.room, errors.Join(err, urlErr)
-}
-
-func (d *dialer) dialQUIC(ctx context.Context, to address) (transport.Link, error) {
-	if d.outside.Network != nil {
-		return d.outside.Network.Dial(), nil
-	}
-	server, err := net.ResolveUDPAddr("udp", to.hostPort)
-	if err != nil {
-		return nil, err
-	}
-	local := &net.UDPAddr{}
-	if server.IP.IsLoopback() {
-		local.IP = server.IP // or some firewalls ask the user
-	}
-	socket, err := d.socket(func() (net.PacketConn, error) { return net.ListenUDP("udp", local) })
-	if err != nil {
-		return nil, err
-	}
-	return quiclink.Dial(ctx, socket, server, to.clientTLS(d.options.RootCAs), d.limits.timeouts())
 }
 
 // open makes a link and says hello on it.

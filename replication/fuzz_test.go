@@ -54,7 +54,7 @@ func newSession(log *rpc.Log, tamper func([]byte)) *session {
 	s.peer.ID, s.peer.Epoch = 1, 1
 	s.room.Join(&s.peer)
 	s.client = replica.New(replica.Config{
-		Schema: testTypes, Sender: s, Drops: log, Backlog: 1 << 20,
+		Schema: testTypes, Sender: s, Drops: log, Backlog: 1 << 20, ReportDrops: true,
 		Welcome: wire.Welcome{Conn: 1, MaxCall: 1000, MaxNesting: 8},
 	})
 	s.client.Enter(wire.Enter{Epoch: 1, Tick: 1, TickRate: 30}, time.Time{})
@@ -67,8 +67,12 @@ func (s *session) play() {
 	watch(client)
 	actor.Every(client, time.Second, func() {})
 	flyer, conn := actor.Spawn(server, &testgame.Flyer{}), server.Conn(1)
-	for tick := 0; tick < 12 && s.client.End == nil && s.peer.End == nil; tick++ {
+	runner := actor.Spawn(server, &testgame.Runner{Speed: 1})
+	for tick := 0; tick < 18 && s.client.End == nil && s.peer.End == nil; tick++ {
 		flyer.Pos.X, flyer.Turn = float64(tick), actor.Quat{X: float64(tick), W: 1}
+		if runner.Pos.Y++; tick == 12 {
+			conn.Possess(runner)
+		}
 		a := actor.Spawn(server, &thing{Items: make([]int, 20), Bag: map[int]int{-1: 1}})
 		for other := range actor.All[*thing](server) {
 			switch age := a.ID() - other.ID(); {
@@ -80,14 +84,18 @@ func (s *session) play() {
 			case age == 3:
 				other.Text = "text"
 				_ = other.MulticastFlash(tick)
-			case age == 4:
+			case age == 4 && tick < 12:
 				[]func(actor.Actor){actor.Destroy, actor.TearOff, conn.Possess}[tick%3](other)
 			}
 		}
 		s.room.Tick()
 		s.carry(&s.peer.Out, &s.in)
 		s.peer.Out.Reset()
-		s.client.Update(&s.in, time.Time{}, 0)
+		s.in.At = time.Time{}.Add(time.Duration(tick) * time.Second / 30)
+		s.client.Update(&s.in, s.in.At, 0)
+		if mine, ok := actor.Pawn[*testgame.Runner](client.Self()); ok {
+			_, _, _, _ = mine.ServerRun(east), mine.ServerAct(), mine.ServerZap(actor.RefTo(mine), 0, 1), mine.ServerLook(0, nil)
+		}
 		if mine, ok := actor.Pawn[*thing](client.Self()); ok {
 			_, _ = mine.ServerNudge(1), mine.ServerPlant(testgame.Tree{Branches: make([]testgame.Tree, 2)})
 			_, _ = mine.RemoteDouble(1, tick%3, nil), mine.RemoteMisbehave(testgame.Refuse)

@@ -1,3 +1,5 @@
+//go:build !js
+
 package replication
 
 import (
@@ -10,41 +12,9 @@ import (
 	"crypto/x509"
 	"encoding/base64"
 	"errors"
-	"fmt"
 	"net"
-	"net/url"
-	"strings"
 	"time"
 )
-
-const scheme = "earshot"
-
-// address is a server's URL: earshot://FINGERPRINT@HOST:PORT/ROOM, where the fingerprint and the room may be left out.
-// None of its punctuation means anything to a shell.
-type address struct{ fingerprint, hostPort, room string }
-
-func (a address) String() string {
-	u := url.URL{Scheme: scheme, Host: a.hostPort}
-	if a.fingerprint != "" {
-		u.User = url.User(a.fingerprint)
-	}
-	if a.room != "" {
-		u.Path = "/" + a.room
-	}
-	return u.String()
-}
-
-func parseAddress(raw string) (address, error) {
-	u, err := url.Parse(strings.TrimSpace(raw))
-	if err != nil || u.Scheme != scheme || u.Port() == "" || u.RawQuery != "" || u.Fragment != "" {
-		return address{}, fmt.Errorf("%q is not a server's URL: use what Server.URL returns, of the form earshot://FINGERPRINT@HOST:PORT", raw)
-	}
-	a := address{fingerprint: u.User.String(), hostPort: u.Host, room: strings.TrimPrefix(u.Path, "/")}
-	if sum, err := base64.RawURLEncoding.DecodeString(a.fingerprint); u.User != nil && (err != nil || len(sum) != sha256.Size) {
-		return address{}, fmt.Errorf("the fingerprint in %q is damaged: copy the whole of the server's URL", raw)
-	}
-	return a, nil
-}
 
 func fingerprintOf(cert *x509.Certificate) string {
 	sum := sha256.Sum256(cert.RawSubjectPublicKeyInfo)

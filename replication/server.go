@@ -5,18 +5,15 @@
 package replication
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
-	"net"
-	"strconv"
 	"sync"
 	"sync/atomic"
 
 	"github.com/earshot-net/earshot/internal/harness"
 	"github.com/earshot-net/earshot/internal/probe"
-	"github.com/earshot-net/earshot/internal/transport/quiclink"
+	"github.com/earshot-net/earshot/internal/transport"
 	"github.com/earshot-net/earshot/replication/schema"
 	"github.com/earshot-net/earshot/rpc"
 )
@@ -28,7 +25,7 @@ type Server struct {
 	settings
 	watched
 	address      address
-	listener     *quiclink.Listener // nil on a simulated network
+	listener     transport.Listener // nil on a simulated network
 	drops        *rpc.Log
 	authenticate func(context.Context, string) (Identity, error)
 
@@ -60,7 +57,8 @@ func Listen(addr string, s *schema.Schema, options *ServerOptions) (*Server, err
 		closed: make(chan struct{}), directory: newDirectory(),
 	}
 	srv.ctx, srv.stop = context.WithCancel(context.Background())
-	probe.Of(srv).Schema, probe.Of(srv).Life = set.schema, srv.ctx
+	hub := probe.Of(srv)
+	hub.Schema, hub.Life, hub.Logger = set.schema, srv.ctx, set.logger
 	if err == nil && set.outside.Network != nil {
 		set.outside.Network.Listen(srv.greet)
 	} else if err == nil {
@@ -70,32 +68,6 @@ func Listen(addr string, s *schema.Schema, options *ServerOptions) (*Server, err
 		return nil, fmt.Errorf("earshot: listen on %q: %w", addr, err)
 	}
 	return srv, nil
-}
-
-func (s *Server) listen(addr string, options *ServerOptions) (err error) {
-	if _, _, err := net.SplitHostPort(options.Address); options.Address != "" && err != nil {
-		return fmt.Errorf("ServerOptions.Address must be host:port: %w", err)
-	}
-	tlsConfig := options.TLS
-	if tlsConfig == nil {
-		if tlsConfig, s.address.fingerprint, err = selfSigned(options.KeyFile); err != nil {
-			return err
-		}
-	} else if options.KeyFile != "" {
-		return errors.New("ServerOptions has both TLS and KeyFile: keep one")
-	}
-	socket, err := s.socket(func() (net.PacketConn, error) { return net.ListenPacket("udp", addr) })
-	if err != nil {
-		return err
-	}
-	bound := socket.LocalAddr().(*net.UDPAddr)
-	host, _, _ := net.SplitHostPort(addr) // it has been listened on
-	if bound.IP.IsUnspecified() {
-		host = "localhost"
-	}
-	s.address.hostPort = cmp.Or(options.Address, net.JoinHostPort(host, strconv.Itoa(bound.Port)))
-	s.listener, err = quiclink.Listen(socket, tlsConfig, s.limits.timeouts())
-	return err
 }
 
 // URL is what clients dial to join the oldest open room or pool. With a slash and a name after it, it leads to that

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"errors"
 	"log/slog"
-	"net"
 	"time"
 
 	"github.com/earshot-net/earshot/internal/catalog"
@@ -38,13 +37,6 @@ func (set *settings) use(s *schema.Schema) error {
 		return errors.New("the schema is nil: pass what the game's generated Schema function returns")
 	}
 	return set.schema.Err
-}
-
-func (set *settings) socket(open func() (net.PacketConn, error)) (net.PacketConn, error) {
-	if set.outside.Socket != nil {
-		return set.outside.Socket(), nil
-	}
-	return open()
 }
 
 func (set *settings) handshakeDeadline() time.Time {

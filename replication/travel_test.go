@@ -69,7 +69,7 @@ func TestACallToATravelerRunsOrIsADrop(t *testing.T) {
 	pawn := pawnOf(t, c.Conn)
 	must(t, pawn.ClientTell(1))
 	must(t, actor.Travel(c.Conn, "cave", 0))
-	net.ExpectDrops(cause("tell", rpc.ConnectionClosed))
+	net.ExpectDrops(cause("tell", rpc.LeftRoom))
 	if _, dropped := errors.AsType[*rpc.Drop](pawn.ClientTell(2)); !dropped {
 		t.Error("a call to a player who has set off is no drop")
 	}

@@ -31,6 +31,7 @@ var commands = []command{
 	{"gen", "write earshot_gen.go for packages with actors or components", runGen},
 	{"new", "start a project with a small working game", runNew},
 	{"run", "build a game, and start a server and several clients", runRun},
+	{"web", "build a game's page for browsers", runWeb},
 	{"drops", "show the calls that a running server has dropped, and why", runDrops},
 	{"why", "say why a connection does or does not see an actor", runWhy},
 }

@@ -47,7 +47,7 @@ func TestRunRefusesBadArguments(t *testing.T) {
 }
 
 func TestRunPassesArgumentsToTheShooter(t *testing.T) {
-	wantRun(t, "run -clients 0 -wait 1m ../../examples/shooter -- -bots 0 -for 1ms", exitOK, "earshot://")
+	wantRun(t, "run -clients 0 -wait 1m ../../examples/shooter -- -bots 0 -for 1ms -web=", exitOK, "earshot://")
 }
 
 func TestGen(t *testing.T) {

@@ -18,6 +18,7 @@ Flags:
 const nextSteps = `Made a game in %s. In that folder:
 
   go tool earshot run -clients 2 .
+  go run . -web localhost:8080
   go test ./...
 `
 

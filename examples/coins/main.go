@@ -11,7 +11,7 @@ import (
 	"github.com/earshot-net/earshot/replication"
 )
 
-func main() { launch.Main(run, "") }
+func main() { launch.Main(run, launch.Options{}) }
 
 func run(ctx context.Context, o launch.Options, out io.Writer) error {
 	var assets game.Assets

@@ -11,7 +11,7 @@ import (
 	"github.com/earshot-net/earshot/replication"
 )
 
-func main() { launch.Main(withKeyboard(os.Stdin), "") }
+func main() { launch.Main(withKeyboard(os.Stdin), launch.Options{}) }
 
 func withKeyboard(keyboard io.Reader) launch.RunFunc {
 	return func(ctx context.Context, o launch.Options, out io.Writer) error {

@@ -19,7 +19,7 @@ const (
 	shortStay = 1500 * time.Millisecond
 )
 
-func main() { launch.Main(run, "") }
+func main() { launch.Main(run, launch.Options{}) }
 
 func run(ctx context.Context, o launch.Options, out io.Writer) error {
 	return launch.Game{

@@ -1,4 +1,5 @@
-// Shooter plays a deathmatch. It hosts a server, joins it as a player, and adds bots over QUIC; the first of them cheats.
+// Shooter plays a deathmatch. It hosts a server, joins it as a player, adds bots over QUIC, of which the first cheats,
+// and prints a link to play in a browser.
 // With -join it plays on another process's server instead.
 package main
 
@@ -14,7 +15,7 @@ import (
 
 const cheater = 1
 
-func main() { launch.Main(run, "localhost:0") }
+func main() { launch.Main(run, launch.Options{Inspect: "localhost:0", Web: "localhost:0"}) }
 
 func run(ctx context.Context, o launch.Options, out io.Writer) error {
 	logs := map[*rpc.Log]rpc.Side{}

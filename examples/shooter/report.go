@@ -6,7 +6,6 @@ import (
 	"io"
 	"maps"
 	"slices"
-	"time"
 
 	"github.com/earshot-net/earshot/actor"
 	"github.com/earshot-net/earshot/examples/shooter/game"
@@ -23,9 +22,8 @@ type commentary struct {
 func (c *commentary) follow(w *actor.World) {
 	actor.OnSpawn(w, func(b *game.Scoreboard) { c.board = b })
 	actor.OnOwnership(w, func(p *game.Player) { fmt.Fprintf(c.out, "You are %q, on autopilot.\n", p.Name) })
-	game.OnPlayerHit(w, func(*game.Player, actor.Angle) { c.hits++ })
-	game.OnPlayerDied(w, func(p *game.Player, killer string) { fmt.Fprintf(c.out, "%q shot %q\n", killer, p.Name) })
-	actor.Every(w, 10*time.Second, c.printScores)
+	game.OnPlayerHit(w, func(*game.Player, actor.Ref[*game.Player], int, actor.Angle) { c.hits++ })
+	game.OnScoreboardKill(w, func(_ *game.Scoreboard, killer, victim string) { fmt.Fprintf(c.out, "%q shot %q\n", killer, victim) })
 }
 
 func (c *commentary) printScores() {

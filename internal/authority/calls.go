@@ -46,7 +46,9 @@ func (r *Room) Send(call *router.Outgoing) rpc.Reason {
 		return 0
 	}
 	p := r.peerOf(h.Conn)
-	if p == nil {
+	if p == nil && !h.Conn.Gone && r.bySlot[h.Conn.Slot].End.Reason == wire.Traveled {
+		return rpc.LeftRoom
+	} else if p == nil {
 		return rpc.ConnectionClosed
 	}
 	handle, held := p.showIfRelevant(h)

@@ -1,9 +1,12 @@
-// Package probe is how the inspector and the metrics watch a server, with no trace in its public API.
+// Package probe is how the optional packages watch a server and reach its port, with no trace in its public API.
 // A server that nobody watches measures nothing.
 package probe
 
 import (
 	"context"
+	"crypto/tls"
+	"log/slog"
+	"net/netip"
 	"slices"
 	"sync"
 	"sync/atomic"
@@ -11,6 +14,7 @@ import (
 
 	"github.com/earshot-net/earshot/internal/authority"
 	"github.com/earshot-net/earshot/internal/catalog"
+	"github.com/earshot-net/earshot/internal/transport"
 	"github.com/earshot-net/earshot/internal/wire"
 )
 
@@ -47,10 +51,20 @@ func (t *Tick) Duration() (sum time.Duration) {
 type Hub struct {
 	Schema *catalog.Schema
 	// Life ends with the server.
-	Life context.Context
+	Life   context.Context
+	Logger *slog.Logger
+	Port   Port
 
 	adding    sync.Mutex
 	observers atomic.Pointer[[]Observer] // only ever appended to
+}
+
+// Port is where a server listens. It is zero on a simulated network.
+type Port struct {
+	Listener transport.Listener
+	Bound    netip.AddrPort
+	Address  string      // as clients are given it
+	TLS      *tls.Config // nil unless the game gave one
 }
 
 // Seam hides a Hub.

@@ -7,7 +7,7 @@ import (
 	"strings"
 )
 
-//go:embed template/README.md template/*.go template/game/*.go
+//go:embed template/README.md template/*.go template/game/*.go template/browser
 var template embed.FS
 
 const templatePath = libraryPath + "/internal/starter/template"

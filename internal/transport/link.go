@@ -2,6 +2,7 @@
 package transport
 
 import (
+	"context"
 	"time"
 
 	"github.com/earshot-net/earshot/internal/wire"
@@ -22,6 +23,15 @@ type Link interface {
 	Close(wire.End)
 	// Done is closed once a link that was closed has let go of everything.
 	Done() <-chan struct{}
+}
+
+// Listener accepts links from a network.
+type Listener interface {
+	// Serve passes on each new link, with the deadline of its handshake, until ctx ends or the socket fails.
+	Serve(ctx context.Context, accept func(link Link, deadline time.Time)) error
+	// Rest says that no link will be read before due.
+	Rest(due time.Time)
+	Close() error
 }
 
 // Timeouts apply to a link that crosses a network.

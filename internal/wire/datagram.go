@@ -1,5 +1,7 @@
 package wire
 
+import "time"
+
 // WindowSpan is how far behind its newest number a Window reaches.
 const WindowSpan = 64
 
@@ -84,6 +86,22 @@ func ReadReceipt(datagram []byte) (received uint64, ok bool) {
 	r := NewReader(datagram)
 	epoch, received := r.Byte(), r.Uint()
 	return received, epoch == 0 && !r.Bad() && !r.More()
+}
+
+// AppendPath encodes a datagram that tells a browser its round trip. It is one number longer than a receipt.
+func AppendPath(b []byte, p Path) []byte {
+	return AppendUint(AppendUint(append(b, 0), uint64(p.RTT.Microseconds())), uint64(p.MinRTT.Microseconds()))
+}
+
+// ReadPath decodes a datagram into p, if it is one of those.
+func ReadPath(datagram []byte, p *Path) bool {
+	r := NewReader(datagram)
+	epoch, rtt, least := r.Byte(), r.Index(), r.Index()
+	if epoch != 0 || r.Bad() || r.More() {
+		return false
+	}
+	p.RTT, p.MinRTT = time.Duration(rtt)*time.Microsecond, time.Duration(least)*time.Microsecond
+	return true
 }
 
 // InEpoch reports whether a datagram is for a stay in a room. Epochs count from 1.

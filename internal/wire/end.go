@@ -51,7 +51,7 @@ func (e *End) code(c *Coder) {
 	reason, detail := int(e.Reason), e.Brief()
 	c.Count(&reason)
 	if c.String(&detail); c.Decoding() {
-		*e = End{Reason: EndReason(reason), Detail: detail, Remote: true}
+		*e = Remote(EndReason(reason), detail)
 	}
 	if reason < 1 || reason > 255 || len(detail) > MaxDetail {
 		c.Fail(ErrRange)
@@ -60,6 +60,14 @@ func (e *End) code(c *Coder) {
 
 // Violation returns the End for a peer that broke the protocol.
 func Violation(detail string) End { return End{Reason: ProtocolViolation, Detail: detail} }
+
+// Remote returns the End that a peer has given.
+func Remote(reason EndReason, detail string) End {
+	if reason == Traveled {
+		return Violation("gave a reason that is never sent")
+	}
+	return End{Reason: reason, Detail: detail, Remote: true}
+}
 
 // ReadBye returns the End that a FrameBye gives.
 func ReadBye(body []byte) End {

@@ -6,15 +6,13 @@
 package inspect
 
 import (
-	"context"
 	"crypto/rand"
 	"fmt"
 	"net"
 	"net/http"
 	"net/url"
-	"strconv"
-	"time"
 
+	"github.com/earshot-net/earshot/internal/httpserve"
 	"github.com/earshot-net/earshot/internal/probe"
 	"github.com/earshot-net/earshot/replication"
 )
@@ -38,19 +36,11 @@ func Listen(addr string, srv *replication.Server, options *Options) (string, err
 		_ = listener.Close() // nothing has used it
 		return "", fmt.Errorf("earshot: inspector: other machines can reach %q, and it shows secrets: listen on localhost:PORT, or set Options.Token", addr)
 	}
-	const patience = 10 * time.Second
-	server := &http.Server{Handler: New(srv, options), ReadTimeout: patience, WriteTimeout: 3 * patience, MaxHeaderBytes: 16 << 10}
-	go func() { _ = server.Serve(listener) }() // it returns only once it is closed
-	context.AfterFunc(probe.Of(srv).Life, func() { _ = server.Close() })
-
-	page := url.URL{Scheme: "http", Host: bound.String(), Path: "/"}
-	if bound.IP.IsUnspecified() {
-		page.Host = net.JoinHostPort("localhost", strconv.Itoa(bound.Port))
-	}
+	page := httpserve.Start(probe.Of(srv).Life, listener, New(srv, options))
 	if token != "" {
-		return page.String() + "#token=" + url.QueryEscape(token), nil
+		page += "#token=" + url.QueryEscape(token)
 	}
-	return page.String(), nil
+	return page, nil
 }
 
 // New returns the inspector, for an HTTP server of the game's own. It may be mounted at any path that ends in a slash,

@@ -18,7 +18,6 @@ import (
 
 	"github.com/earshot-net/earshot/actor"
 	"github.com/earshot-net/earshot/internal/harness"
-	"github.com/earshot-net/earshot/internal/probe"
 	"github.com/earshot-net/earshot/internal/testgame"
 	"github.com/earshot-net/earshot/internal/transport"
 	"github.com/earshot-net/earshot/internal/wire"
@@ -285,10 +284,6 @@ func TestAClientsOwnReasonsMakeNoNewSeries(t *testing.T) {
 	w := watch(t)
 	before := slices.Sorted(maps.Keys(w.scrape()))
 	for reason := 1; reason <= 255; reason++ {
-		if reason == int(wire.Traveled) { // a room takes this one for its own word, so it goes straight to the observers
-			probe.Of(w.Server).Disconnected(wire.Traveled)
-			continue
-		}
 		var link transport.Link
 		options := &replication.ClientOptions{}
 		harness.Of(options).Wrap = func(l transport.Link) transport.Link { link = l; return l }
@@ -301,7 +296,7 @@ func TestAClientsOwnReasonsMakeNoNewSeries(t *testing.T) {
 	if after := slices.Sorted(maps.Keys(w.scrape())); err == nil || !slices.Equal(after, before) {
 		t.Errorf("the last dial gave %v, and the series are now %q", err, after)
 	}
-	if got := w.scrape(); got["disconnects_total unknown"] != 255-float64(wire.LoadFailed) || got["disconnects_total no_such_room"] != 2 {
+	if got := w.scrape(); got["disconnects_total unknown"] != 255-float64(wire.Traveled) || got["disconnects_total no_such_room"] != 2 {
 		t.Errorf("got %v", got)
 	}
 }

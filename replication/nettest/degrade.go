@@ -23,7 +23,7 @@ func Degrade(options *replication.ClientOptions, l Link) (set func(Link)) {
 		return l
 	}
 	harness.Of(options).Wrap = func(inner transport.Link) transport.Link {
-		d := &degraded{inner: inner, link: current, inbox: transport.NewMailbox(), done: make(chan struct{})}
+		d := &degraded{inner: inner, link: current, inbox: transport.NewMailbox(), busy: make(chan struct{}, 1), done: make(chan struct{})}
 		d.up.random, d.down.random = rand.New(rand.NewPCG(rand.Uint64(), 0)), rand.New(rand.NewPCG(rand.Uint64(), 0))
 		go d.pump()
 		return d
@@ -39,6 +39,7 @@ func Degrade(options *replication.ClientOptions, l Link) (set func(Link)) {
 type degraded struct {
 	link  func() Link
 	inbox *transport.Mailbox
+	busy  chan struct{} // yields when something has been sent
 	done  chan struct{}
 
 	mu       sync.Mutex
@@ -52,18 +53,25 @@ const pumpInterval = time.Millisecond
 
 func (d *degraded) pump() {
 	defer close(d.done)
-	ticker := time.NewTicker(pumpInterval)
-	defer ticker.Stop()
-	for range ticker.C {
-		if !d.move(time.Now()) {
+	timer := time.NewTimer(pumpInterval)
+	defer timer.Stop()
+	for {
+		open, carrying := d.move(time.Now())
+		if !open {
 			break
+		} else if carrying {
+			timer.Reset(pumpInterval)
+		}
+		select {
+		case <-timer.C:
+		case <-d.busy:
+		case <-d.inner.Ready():
 		}
 	}
 	<-d.inner.Done()
 }
 
-// move reports whether the link is still open.
-func (d *degraded) move(now time.Time) bool {
+func (d *degraded) move(now time.Time) (open, carrying bool) {
 	d.mu.Lock()
 	defer d.mu.Unlock()
 	l := d.link()
@@ -82,13 +90,14 @@ func (d *degraded) move(now time.Time) bool {
 	if end != nil {
 		d.inner.Close(*end)
 	}
-	return end == nil
+	return end == nil, d.up.carrying() || d.down.carrying()
 }
 
 func (d *degraded) Send(b *wire.Batch) {
 	d.mu.Lock()
 	defer d.mu.Unlock()
 	d.up.send(b, d.link(), time.Now())
+	transport.Signal(d.busy)
 }
 
 func (d *degraded) Queued() int {
@@ -107,6 +116,7 @@ func (d *degraded) Close(end wire.End) {
 	d.mu.Lock()
 	defer d.mu.Unlock()
 	d.up.close(end, d.link(), time.Now())
+	transport.Signal(d.busy)
 }
 
 func (d *degraded) Receive(in *wire.Inbox) { d.inbox.Receive(in) }

@@ -49,8 +49,9 @@ func literalOf(c rpc.Cause) string {
 }
 
 var reasonNames = map[rpc.Reason]string{
-	rpc.NotOwner: "NotOwner", rpc.NoOwningConnection: "NoOwningConnection", rpc.WrongDirection: "WrongDirection",
-	rpc.NotSpawned: "NotSpawned", rpc.UnknownActor: "UnknownActor", rpc.ActorDestroyed: "ActorDestroyed",
+	rpc.NotOwner: "NotOwner", rpc.NoOwningConnection: "NoOwningConnection", rpc.NotPossessed: "NotPossessed",
+	rpc.WrongDirection: "WrongDirection",
+	rpc.NotSpawned:     "NotSpawned", rpc.UnknownActor: "UnknownActor", rpc.ActorDestroyed: "ActorDestroyed",
 	rpc.NotRelevant: "NotRelevant", rpc.RateLimited: "RateLimited", rpc.TooLarge: "TooLarge", rpc.Malformed: "Malformed",
 	rpc.Stale: "Stale", rpc.OverBudget: "OverBudget", rpc.ConnectionClosed: "ConnectionClosed", rpc.LeftRoom: "LeftRoom",
 	rpc.Rejected: "Rejected", rpc.HandlerFailed: "HandlerFailed", rpc.HandlerPanicked: "HandlerPanicked",

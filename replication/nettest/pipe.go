@@ -26,6 +26,8 @@ type packet struct {
 	data []byte
 }
 
+func (p *pipe) carrying() bool { return len(p.datagrams)+len(p.segments) > 0 || p.end != nil }
+
 func (p *pipe) chance(of float64) bool { return of > 0 && p.random.Float64() < of }
 
 func (p *pipe) upTo(d time.Duration) time.Duration {

@@ -15,7 +15,7 @@ import (
 // Options are an example's flags.
 type Options struct {
 	Listen, Join string
-	Inspect      string // empty for no inspector
+	Inspect, Web string // empty for no inspector, and no page
 	Bots         uint
 	Duration     time.Duration // 0 for no end
 }
@@ -23,9 +23,10 @@ type Options struct {
 // RunFunc is an example's whole life. It prints to out, and ends when ctx does.
 type RunFunc func(ctx context.Context, o Options, out io.Writer) error
 
-// Main parses the flags and calls run, with a context that Ctrl-C ends. A host's inspector is at that address by default.
-func Main(run RunFunc, inspect string) {
-	o := parseFlags(inspect)
+// Main parses the flags and calls run, with a context that Ctrl-C ends. The defaults give a host's Inspect and Web, and
+// only a game that has the latter gets its flag.
+func Main(run RunFunc, defaults Options) {
+	o := parseFlags(defaults)
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
 	err := run(ctx, o, os.Stdout)
 	stop()
@@ -35,10 +36,13 @@ func Main(run RunFunc, inspect string) {
 	}
 }
 
-func parseFlags(inspect string) (o Options) {
+func parseFlags(defaults Options) (o Options) {
 	flag.StringVar(&o.Listen, "listen", "localhost:0", "the `host:port` to serve on")
 	flag.StringVar(&o.Join, "join", "", "join the server at this `URL` instead of hosting")
-	flag.StringVar(&o.Inspect, "inspect", inspect, "serve the inspector on this `host:port`, such as localhost:7070")
+	flag.StringVar(&o.Inspect, "inspect", defaults.Inspect, "serve the inspector on this `host:port`, such as localhost:7070")
+	if defaults.Web != "" {
+		flag.StringVar(&o.Web, "web", defaults.Web, "serve the game's page on this `host:port`, or on none for \"\"")
+	}
 	flag.UintVar(&o.Bots, "bots", 0, "how many bots to add (default 4, or none with -join)")
 	flag.DurationVar(&o.Duration, "for", 0, "how long to play (default: until Ctrl-C)")
 	flag.Parse()
@@ -50,6 +54,9 @@ func parseFlags(inspect string) (o Options) {
 	}
 	if !given["inspect"] && o.Join != "" {
 		o.Inspect = ""
+	}
+	if !given["web"] && o.Join != "" {
+		o.Web = ""
 	}
 	return o
 }

@@ -12,6 +12,7 @@ import (
 	"github.com/earshot-net/earshot/replication"
 	"github.com/earshot-net/earshot/replication/inspect"
 	"github.com/earshot-net/earshot/replication/schema"
+	"github.com/earshot-net/earshot/replication/web"
 )
 
 // Me is the number of the process's own player. Its bots count from 1.
@@ -35,8 +36,8 @@ type Game struct {
 // When it returns, its clients and its server are closed.
 func (g Game) Run(ctx context.Context, o Options, out io.Writer) (err error) {
 	var host *replication.Server
-	if o.Join != "" && o.Inspect != "" {
-		return errors.New("the inspector is part of the server: give -inspect to the host, not with -join")
+	if o.Join != "" && o.Inspect+o.Web != "" {
+		return errors.New("the inspector and the page are part of the server: give -inspect and -web to the host, not with -join")
 	} else if o.Join == "" {
 		if host, err = replication.Listen(o.Listen, g.Schema, nil); err != nil {
 			return err
@@ -49,12 +50,8 @@ func (g Game) Run(ctx context.Context, o Options, out io.Writer) (err error) {
 		}
 		o.Join = host.URL()
 		fmt.Fprintf(out, "Join with: go run ./examples/%s -join %s\n", g.Name, o.Join)
-		if o.Inspect != "" {
-			page, err := inspect.Listen(o.Inspect, host, nil)
-			if err != nil {
-				return err
-			}
-			fmt.Fprintln(out, "Inspector:", page)
+		if err := g.servePages(ctx, host, o, out); err != nil && ctx.Err() == nil {
+			return err
 		}
 	}
 
@@ -65,6 +62,29 @@ func (g Game) Run(ctx context.Context, o Options, out io.Writer) (err error) {
 	}
 	if ctx.Err() != nil {
 		return nil // Ctrl-C while dialling
+	}
+	return err
+}
+
+func (g Game) servePages(ctx context.Context, host *replication.Server, o Options, out io.Writer) error {
+	if o.Inspect != "" {
+		page, err := inspect.Listen(o.Inspect, host, nil)
+		if err != nil {
+			return err
+		}
+		fmt.Fprintln(out, "Inspector:", page)
+	}
+	if o.Web == "" {
+		return nil
+	}
+	fmt.Fprintln(out, "Building the page, which takes a while the first time.")
+	site, err := web.Build(ctx, "github.com/earshot-net/earshot/examples/"+g.Name+"/browser")
+	if err != nil {
+		return err
+	}
+	page, err := web.Listen(o.Web, host, site, nil)
+	if err == nil {
+		fmt.Fprintln(out, "Play at:  ", page)
 	}
 	return err
 }

@@ -14,29 +14,44 @@ import (
 func Schema() *schema.Schema {
 	return schema.New(
 		earshotActorBullet(),
+		earshotActorMedkit(),
 		earshotActorPlayer(),
 		earshotActorScoreboard(),
 	)
 }
 
-// MulticastDied runs died on the server and on the clients that hold the actor, or only here if called on a client.
+// ServerDash runs dash on the server.
+// Only the client that possesses the actor may call it, and it also runs there at once.
 // It returns the call's *rpc.Drop if that is known at once.
-func (p *Player) MulticastDied(killer string, to ...rpc.Recipients) error {
-	out := schema.Begin(&p.Base, 0, "Player", "died")
-	schema.String(out.Args(), &killer)
+func (p *Player) ServerDash(heading actor.Vec2) error {
+	out := schema.Begin(&p.Base, 0, "Player", "dash")
+	earshotCodeVec2(out.Args(), &heading)
+	return out.Send()
+}
+
+// OnPlayerDash makes w call fn each time that dash has run there without an error.
+func OnPlayerDash(w *actor.World, fn func(p *Player, heading actor.Vec2)) (stop func()) {
+	return schema.Listen[Player](w, "dash", fn)
+}
+
+// MulticastDashed runs dashed on the server and on the clients that hold the actor, or only here if called on a client.
+// The network may lose it.
+// It returns the call's *rpc.Drop if that is known at once.
+func (p *Player) MulticastDashed(to ...rpc.Recipients) error {
+	out := schema.Begin(&p.Base, 1, "Player", "dashed")
 	return out.Send(to...)
 }
 
-// OnPlayerDied makes w call fn each time that died has run there without an error.
-func OnPlayerDied(w *actor.World, fn func(p *Player, killer string)) (stop func()) {
-	return schema.Listen[Player](w, "died", fn)
+// OnPlayerDashed makes w call fn each time that dashed has run there without an error.
+func OnPlayerDashed(w *actor.World, fn func(p *Player)) (stop func()) {
+	return schema.Listen[Player](w, "dashed", fn)
 }
 
 // ServerFire runs fire on the server.
-// Of the clients, only the actor's owner may call it.
+// Only the client that possesses the actor may call it, and it also runs there at once.
 // It returns the call's *rpc.Drop if that is known at once.
 func (p *Player) ServerFire(aim actor.Angle) error {
-	out := schema.Begin(&p.Base, 1, "Player", "fire")
+	out := schema.Begin(&p.Base, 2, "Player", "fire")
 	schema.Float(out.Args(), &aim)
 	return out.Send()
 }
@@ -46,33 +61,77 @@ func OnPlayerFire(w *actor.World, fn func(p *Player, aim actor.Angle)) (stop fun
 	return schema.Listen[Player](w, "fire", fn)
 }
 
+// MulticastFired runs fired on the server and on the clients that hold the actor, or only here if called on a client.
+// The network may lose it.
+// It returns the call's *rpc.Drop if that is known at once.
+func (p *Player) MulticastFired(aim actor.Angle, to ...rpc.Recipients) error {
+	out := schema.Begin(&p.Base, 3, "Player", "fired")
+	schema.Float(out.Args(), &aim)
+	return out.Send(to...)
+}
+
+// OnPlayerFired makes w call fn each time that fired has run there without an error.
+func OnPlayerFired(w *actor.World, fn func(p *Player, aim actor.Angle)) (stop func()) {
+	return schema.Listen[Player](w, "fired", fn)
+}
+
 // MulticastHit runs hit on the server and on the clients that hold the actor, or only here if called on a client.
 // The network may lose it.
 // It returns the call's *rpc.Drop if that is known at once.
-func (p *Player) MulticastHit(from actor.Angle, to ...rpc.Recipients) error {
-	out := schema.Begin(&p.Base, 2, "Player", "hit")
+func (p *Player) MulticastHit(by actor.Ref[*Player], damage int, from actor.Angle, to ...rpc.Recipients) error {
+	out := schema.Begin(&p.Base, 4, "Player", "hit")
+	schema.Ref(out.Args(), &by)
+	schema.Int(out.Args(), &damage)
 	schema.Float(out.Args(), &from)
 	return out.Send(to...)
 }
 
 // OnPlayerHit makes w call fn each time that hit has run there without an error.
-func OnPlayerHit(w *actor.World, fn func(p *Player, from actor.Angle)) (stop func()) {
+func OnPlayerHit(w *actor.World, fn func(p *Player, by actor.Ref[*Player], damage int, from actor.Angle)) (stop func()) {
 	return schema.Listen[Player](w, "hit", fn)
 }
 
 // ServerMove runs move on the server.
-// Of the clients, only the actor's owner may call it.
-// The network may lose it.
+// Only the client that possesses the actor may call it, and it also runs there at once.
 // It returns the call's *rpc.Drop if that is known at once.
-func (p *Player) ServerMove(heading actor.Vec2) error {
-	out := schema.Begin(&p.Base, 3, "Player", "move")
+func (p *Player) ServerMove(heading actor.Vec2, aim actor.Angle) error {
+	out := schema.Begin(&p.Base, 5, "Player", "move")
 	earshotCodeVec2(out.Args(), &heading)
+	schema.Float(out.Args(), &aim)
 	return out.Send()
 }
 
 // OnPlayerMove makes w call fn each time that move has run there without an error.
-func OnPlayerMove(w *actor.World, fn func(p *Player, heading actor.Vec2)) (stop func()) {
+func OnPlayerMove(w *actor.World, fn func(p *Player, heading actor.Vec2, aim actor.Angle)) (stop func()) {
 	return schema.Listen[Player](w, "move", fn)
+}
+
+// ServerZap runs zap on the server.
+// Only the client that possesses the actor may call it, and it also runs there at once.
+// It returns the call's *rpc.Drop if that is known at once.
+func (p *Player) ServerZap(aim actor.Angle) error {
+	out := schema.Begin(&p.Base, 6, "Player", "zap")
+	schema.Float(out.Args(), &aim)
+	return out.Send()
+}
+
+// OnPlayerZap makes w call fn each time that zap has run there without an error.
+func OnPlayerZap(w *actor.World, fn func(p *Player, aim actor.Angle)) (stop func()) {
+	return schema.Listen[Player](w, "zap", fn)
+}
+
+// MulticastZapped runs zapped on the server and on the clients that hold the actor, or only here if called on a client.
+// The network may lose it.
+// It returns the call's *rpc.Drop if that is known at once.
+func (p *Player) MulticastZapped(to actor.Vec2, to2 ...rpc.Recipients) error {
+	out := schema.Begin(&p.Base, 7, "Player", "zapped")
+	earshotCodeVec2(out.Args(), &to)
+	return out.Send(to2...)
+}
+
+// OnPlayerZapped makes w call fn each time that zapped has run there without an error.
+func OnPlayerZapped(w *actor.World, fn func(p *Player, to actor.Vec2)) (stop func()) {
+	return schema.Listen[Player](w, "zapped", fn)
 }
 
 // OnPlayerHP makes w call fn when a change to HP arrives, with the value that it replaced.
@@ -80,9 +139,28 @@ func OnPlayerHP(w *actor.World, fn func(p *Player, old int)) (stop func()) {
 	return schema.Listen[Player](w, "HP", fn)
 }
 
+// MulticastKill runs kill on the server and on the clients that hold the actor, or only here if called on a client.
+// It returns the call's *rpc.Drop if that is known at once.
+func (p *Scoreboard) MulticastKill(killer string, victim string, to ...rpc.Recipients) error {
+	out := schema.Begin(&p.Base, 0, "Scoreboard", "kill")
+	schema.String(out.Args(), &killer)
+	schema.String(out.Args(), &victim)
+	return out.Send(to...)
+}
+
+// OnScoreboardKill makes w call fn each time that kill has run there without an error.
+func OnScoreboardKill(w *actor.World, fn func(p *Scoreboard, killer string, victim string)) (stop func()) {
+	return schema.Listen[Scoreboard](w, "kill", fn)
+}
+
+// OnScoreboardWinner makes w call fn when a change to Winner arrives, with the value that it replaced.
+func OnScoreboardWinner(w *actor.World, fn func(p *Scoreboard, old string)) (stop func()) {
+	return schema.Listen[Scoreboard](w, "Winner", fn)
+}
+
 func earshotActorBullet() schema.Type {
 	return schema.Actor[Bullet](
-		schema.Options{Cull: 40},
+		schema.Options{Cull: 26},
 		schema.NewPart(schema.PartSpec[Bullet, earshotShadowBullet]{
 			Fields: []schema.Field[Bullet, earshotShadowBullet]{
 				schema.Packed(
@@ -129,9 +207,31 @@ func earshotActorBullet() schema.Type {
 	)
 }
 
+func earshotActorMedkit() schema.Type {
+	return schema.Actor[Medkit](
+		schema.Options{Cull: 26},
+		schema.NewPart(schema.PartSpec[Medkit, earshotShadowMedkit]{
+			Fields: []schema.Field[Medkit, earshotShadowMedkit]{
+				schema.Packed(
+					schema.FieldSpec{Name: "Pos", Tag: "position,initial", Signature: "struct{X float64; Y float64}", Audience: schema.Initial, Position: true},
+					func(p *Medkit, s *earshotShadowMedkit) (_, _ *actor.Vec2) { return &p.Pos, &s.Pos },
+					earshotSameVec2,
+					func(l *schema.Lanes, v *actor.Vec2) {
+						schema.PackFloat64(l, &v.X)
+						schema.PackFloat64(l, &v.Y)
+					},
+				),
+			},
+			Diff:     earshotDiffMedkit,
+			Position: func(p *Medkit) actor.Vec3 { return actor.Vec3{X: p.Pos.X, Y: p.Pos.Y} },
+			Flat:     true,
+		}),
+	)
+}
+
 func earshotActorPlayer() schema.Type {
 	return schema.Actor[Player](
-		schema.Options{Cull: 40, Priority: 3},
+		schema.Options{Cull: 26, Priority: 3},
 		schema.NewPart(schema.PartSpec[Player, earshotShadowPlayer]{
 			Fields: []schema.Field[Player, earshotShadowPlayer]{
 				schema.Whole(
@@ -140,7 +240,7 @@ func earshotActorPlayer() schema.Type {
 					schema.Codec[string]{Code: earshotCodeString, Same: earshotSameString, Least: 1, Flat: true},
 				),
 				schema.Packed(
-					schema.FieldSpec{Name: "Pos", Tag: "position,step=0.01", Signature: "struct{X float64; Y float64} step=0.01", Audience: schema.All, Position: true},
+					schema.FieldSpec{Name: "Pos", Tag: "position,step=0.01,interpolate", Signature: "struct{X float64; Y float64} step=0.01", Audience: schema.All, Position: true, Interpolate: true},
 					func(p *Player, s *earshotShadowPlayer) (_, _ *actor.Vec2) { return &p.Pos, &s.Pos },
 					earshotSameVec2,
 					func(l *schema.Lanes, v *actor.Vec2) {
@@ -149,20 +249,57 @@ func earshotActorPlayer() schema.Type {
 					},
 				),
 				schema.Packed(
+					schema.FieldSpec{Name: "Aim", Tag: "all,step=0.02,interpolate", Signature: "angle step=0.02", Audience: schema.All, Interpolate: true},
+					func(p *Player, s *earshotShadowPlayer) (_, _ *actor.Angle) { return &p.Aim, &s.Aim },
+					earshotSameAngle,
+					func(l *schema.Lanes, v *actor.Angle) { schema.PackAngle(l, v, 0.02) },
+				),
+				schema.Packed(
 					schema.FieldSpec{Name: "HP", Tag: "all,notify", Signature: "int", Audience: schema.All, Notify: true},
 					func(p *Player, s *earshotShadowPlayer) (_, _ *int) { return &p.HP, &s.HP },
 					earshotSameInt,
 					func(l *schema.Lanes, v *int) { schema.PackInt(l, v) },
+				),
+				schema.Packed(
+					schema.FieldSpec{Name: "Velocity", Tag: "autonomous", Signature: "struct{X float64; Y float64}", Audience: schema.Autonomous},
+					func(p *Player, s *earshotShadowPlayer) (_, _ *actor.Vec2) { return &p.Velocity, &s.Velocity },
+					earshotSameVec2,
+					func(l *schema.Lanes, v *actor.Vec2) {
+						schema.PackFloat64(l, &v.X)
+						schema.PackFloat64(l, &v.Y)
+					},
+				),
+				schema.Packed(
+					schema.FieldSpec{Name: "Reload", Tag: "autonomous", Signature: "duration", Audience: schema.Autonomous},
+					func(p *Player, s *earshotShadowPlayer) (_, _ *time.Duration) { return &p.Reload, &s.Reload },
+					earshotSameDuration,
+					func(l *schema.Lanes, v *time.Duration) { schema.PackInt(l, v) },
+				),
+				schema.Packed(
+					schema.FieldSpec{Name: "Charge", Tag: "autonomous", Signature: "duration", Audience: schema.Autonomous},
+					func(p *Player, s *earshotShadowPlayer) (_, _ *time.Duration) { return &p.Charge, &s.Charge },
+					earshotSameDuration,
+					func(l *schema.Lanes, v *time.Duration) { schema.PackInt(l, v) },
+				),
+				schema.Packed(
+					schema.FieldSpec{Name: "Breath", Tag: "autonomous", Signature: "duration", Audience: schema.Autonomous},
+					func(p *Player, s *earshotShadowPlayer) (_, _ *time.Duration) { return &p.Breath, &s.Breath },
+					earshotSameDuration,
+					func(l *schema.Lanes, v *time.Duration) { schema.PackInt(l, v) },
 				),
 			},
 			Diff:     earshotDiffPlayer,
 			Position: func(p *Player) actor.Vec3 { return actor.Vec3{X: p.Pos.X, Y: p.Pos.Y} },
 			Flat:     true,
 			Methods: []schema.Method[Player]{
-				{Name: "died", Signature: "(string)", Kind: rpc.Multicast, Run: earshotRunPlayerDied},
-				{Name: "fire", Signature: "(angle)", Kind: rpc.Server, Run: earshotRunPlayerFire},
-				{Name: "hit", Signature: "(angle)", Kind: rpc.Multicast, Unreliable: true, Run: earshotRunPlayerHit},
-				{Name: "move", Signature: "(struct{X float64; Y float64})", Kind: rpc.Server, Unreliable: true, Run: earshotRunPlayerMove},
+				{Name: "dash", Signature: "(struct{X float64; Y float64})", Kind: rpc.Server, Unreliable: true, Predicted: true, Run: earshotRunPlayerDash},
+				{Name: "dashed", Signature: "()", Kind: rpc.Multicast, Unreliable: true, Run: earshotRunPlayerDashed},
+				{Name: "fire", Signature: "(angle)", Kind: rpc.Server, Unreliable: true, Predicted: true, Run: earshotRunPlayerFire},
+				{Name: "fired", Signature: "(angle)", Kind: rpc.Multicast, Unreliable: true, Run: earshotRunPlayerFired},
+				{Name: "hit", Signature: "(ref, int, angle)", Kind: rpc.Multicast, Unreliable: true, Run: earshotRunPlayerHit},
+				{Name: "move", Signature: "(struct{X float64; Y float64}, angle)", Kind: rpc.Server, Unreliable: true, Predicted: true, Run: earshotRunPlayerMove},
+				{Name: "zap", Signature: "(angle)", Kind: rpc.Server, Unreliable: true, Predicted: true, Rewinds: true, Run: earshotRunPlayerZap},
+				{Name: "zapped", Signature: "(struct{X float64; Y float64})", Kind: rpc.Multicast, Unreliable: true, Run: earshotRunPlayerZapped},
 			},
 		}),
 	)
@@ -179,8 +316,16 @@ func earshotActorScoreboard() schema.Type {
 					schema.Codec[string]{Code: earshotCodeString, Same: earshotSameString, Least: 1, Flat: true},
 					schema.Codec[Score]{Code: earshotCodeScore, Same: earshotSameScore, Least: 3, Flat: true},
 				),
+				schema.Whole(
+					schema.FieldSpec{Name: "Winner", Tag: "all,notify", Signature: "string", Audience: schema.All, Notify: true},
+					func(p *Scoreboard, s *earshotShadowScoreboard) (_, _ *string) { return &p.Winner, &s.Winner },
+					schema.Codec[string]{Code: earshotCodeString, Same: earshotSameString, Least: 1, Flat: true},
+				),
 			},
 			Diff: earshotDiffScoreboard,
+			Methods: []schema.Method[Scoreboard]{
+				{Name: "kill", Signature: "(string, string)", Kind: rpc.Multicast, Run: earshotRunScoreboardKill},
+			},
 		}),
 	)
 }
@@ -237,10 +382,27 @@ func earshotDiffBullet(p *Bullet, s *earshotShadowBullet) (changed uint64) {
 	return changed
 }
 
+type earshotShadowMedkit struct {
+	Pos actor.Vec2
+}
+
+func earshotDiffMedkit(p *Medkit, s *earshotShadowMedkit) (changed uint64) {
+	if !schema.SameFloat(p.Pos.X, s.Pos.X) ||
+		!schema.SameFloat(p.Pos.Y, s.Pos.Y) {
+		changed |= 1 << 0
+	}
+	return changed
+}
+
 type earshotShadowPlayer struct {
-	Name string
-	Pos  actor.Vec2
-	HP   int
+	Name     string
+	Pos      actor.Vec2
+	Aim      actor.Angle
+	HP       int
+	Velocity actor.Vec2
+	Reload   time.Duration
+	Charge   time.Duration
+	Breath   time.Duration
 }
 
 func earshotCodeString(c *schema.Coder, v *string) {
@@ -263,21 +425,48 @@ func earshotDiffPlayer(p *Player, s *earshotShadowPlayer) (changed uint64) {
 		!schema.SameFloat(p.Pos.Y, s.Pos.Y) {
 		changed |= 1 << 1
 	}
-	if p.HP != s.HP {
+	if !schema.SameFloat(p.Aim, s.Aim) {
 		changed |= 1 << 2
+	}
+	if p.HP != s.HP {
+		changed |= 1 << 3
+	}
+	if !schema.SameFloat(p.Velocity.X, s.Velocity.X) ||
+		!schema.SameFloat(p.Velocity.Y, s.Velocity.Y) {
+		changed |= 1 << 4
+	}
+	if p.Reload != s.Reload {
+		changed |= 1 << 5
+	}
+	if p.Charge != s.Charge {
+		changed |= 1 << 6
+	}
+	if p.Breath != s.Breath {
+		changed |= 1 << 7
 	}
 	return changed
 }
 
-func earshotRunPlayerDied(p *Player, in schema.Incoming) error {
-	var arg1 string
-	schema.String(in.Args(), &arg1)
+func earshotRunPlayerDash(p *Player, in schema.Incoming) error {
+	var arg1 actor.Vec2
+	earshotCodeVec2(in.Args(), &arg1)
 	if err := in.Decoded(); err != nil {
 		return err
 	}
-	p.died(in.Call(), arg1)
-	for fn := range schema.Listeners[func(p *Player, killer string)](in) {
+	p.dash(in.Call(), arg1)
+	for fn := range schema.Listeners[func(p *Player, heading actor.Vec2)](in) {
 		fn(p, arg1)
+	}
+	return nil
+}
+
+func earshotRunPlayerDashed(p *Player, in schema.Incoming) error {
+	if err := in.Decoded(); err != nil {
+		return err
+	}
+	p.dashed(in.Call())
+	for fn := range schema.Listeners[func(p *Player)](in) {
+		fn(p)
 	}
 	return nil
 }
@@ -288,9 +477,20 @@ func earshotRunPlayerFire(p *Player, in schema.Incoming) error {
 	if err := in.Decoded(); err != nil {
 		return err
 	}
-	if err := p.fire(in.Call(), arg1); err != nil {
+	p.fire(in.Call(), arg1)
+	for fn := range schema.Listeners[func(p *Player, aim actor.Angle)](in) {
+		fn(p, arg1)
+	}
+	return nil
+}
+
+func earshotRunPlayerFired(p *Player, in schema.Incoming) error {
+	var arg1 actor.Angle
+	schema.Float(in.Args(), &arg1)
+	if err := in.Decoded(); err != nil {
 		return err
 	}
+	p.fired(in.Call(), arg1)
 	for fn := range schema.Listeners[func(p *Player, aim actor.Angle)](in) {
 		fn(p, arg1)
 	}
@@ -298,14 +498,18 @@ func earshotRunPlayerFire(p *Player, in schema.Incoming) error {
 }
 
 func earshotRunPlayerHit(p *Player, in schema.Incoming) error {
-	var arg1 actor.Angle
-	schema.Float(in.Args(), &arg1)
+	var arg1 actor.Ref[*Player]
+	schema.Ref(in.Args(), &arg1)
+	var arg2 int
+	schema.Int(in.Args(), &arg2)
+	var arg3 actor.Angle
+	schema.Float(in.Args(), &arg3)
 	if err := in.Decoded(); err != nil {
 		return err
 	}
-	p.hit(in.Call(), arg1)
-	for fn := range schema.Listeners[func(p *Player, from actor.Angle)](in) {
-		fn(p, arg1)
+	p.hit(in.Call(), arg1, arg2, arg3)
+	for fn := range schema.Listeners[func(p *Player, by actor.Ref[*Player], damage int, from actor.Angle)](in) {
+		fn(p, arg1, arg2, arg3)
 	}
 	return nil
 }
@@ -313,11 +517,39 @@ func earshotRunPlayerHit(p *Player, in schema.Incoming) error {
 func earshotRunPlayerMove(p *Player, in schema.Incoming) error {
 	var arg1 actor.Vec2
 	earshotCodeVec2(in.Args(), &arg1)
+	var arg2 actor.Angle
+	schema.Float(in.Args(), &arg2)
 	if err := in.Decoded(); err != nil {
 		return err
 	}
-	p.move(in.Call(), arg1)
-	for fn := range schema.Listeners[func(p *Player, heading actor.Vec2)](in) {
+	p.move(in.Call(), arg1, arg2)
+	for fn := range schema.Listeners[func(p *Player, heading actor.Vec2, aim actor.Angle)](in) {
+		fn(p, arg1, arg2)
+	}
+	return nil
+}
+
+func earshotRunPlayerZap(p *Player, in schema.Incoming) error {
+	var arg1 actor.Angle
+	schema.Float(in.Args(), &arg1)
+	if err := in.Decoded(); err != nil {
+		return err
+	}
+	p.zap(in.Call(), arg1)
+	for fn := range schema.Listeners[func(p *Player, aim actor.Angle)](in) {
+		fn(p, arg1)
+	}
+	return nil
+}
+
+func earshotRunPlayerZapped(p *Player, in schema.Incoming) error {
+	var arg1 actor.Vec2
+	earshotCodeVec2(in.Args(), &arg1)
+	if err := in.Decoded(); err != nil {
+		return err
+	}
+	p.zapped(in.Call(), arg1)
+	for fn := range schema.Listeners[func(p *Player, to actor.Vec2)](in) {
 		fn(p, arg1)
 	}
 	return nil
@@ -325,6 +557,7 @@ func earshotRunPlayerMove(p *Player, in schema.Incoming) error {
 
 type earshotShadowScoreboard struct {
 	Scores map[string]Score
+	Winner string
 }
 
 func earshotCodeScore(c *schema.Coder, v *Score) {
@@ -341,16 +574,39 @@ func earshotDiffScoreboard(p *Scoreboard, s *earshotShadowScoreboard) (changed u
 	if !schema.SameMap(p.Scores, s.Scores) {
 		changed |= 1 << 0
 	}
+	if p.Winner != s.Winner {
+		changed |= 1 << 1
+	}
 	return changed
+}
+
+func earshotRunScoreboardKill(p *Scoreboard, in schema.Incoming) error {
+	var arg1 string
+	schema.String(in.Args(), &arg1)
+	var arg2 string
+	schema.String(in.Args(), &arg2)
+	if err := in.Decoded(); err != nil {
+		return err
+	}
+	p.kill(in.Call(), arg1, arg2)
+	for fn := range schema.Listeners[func(p *Scoreboard, killer string, victim string)](in) {
+		fn(p, arg1, arg2)
+	}
+	return nil
 }
 
 // A compile error below means that this file is stale: run go generate.
 func _() {
 	_ = [1]bool{}[schema.Version-1]
-	var _ func(*Player, rpc.Call, string) = (*Player).died
-	var _ func(*Player, rpc.Call, actor.Angle) error = (*Player).fire
-	var _ func(*Player, rpc.Call, actor.Angle) = (*Player).hit
-	var _ func(*Player, rpc.Call, actor.Vec2) = (*Player).move
+	var _ func(*Player, rpc.Call, actor.Vec2) = (*Player).dash
+	var _ func(*Player, rpc.Call) = (*Player).dashed
+	var _ func(*Player, rpc.Call, actor.Angle) = (*Player).fire
+	var _ func(*Player, rpc.Call, actor.Angle) = (*Player).fired
+	var _ func(*Player, rpc.Call, actor.Ref[*Player], int, actor.Angle) = (*Player).hit
+	var _ func(*Player, rpc.Call, actor.Vec2, actor.Angle) = (*Player).move
+	var _ func(*Player, rpc.Call, actor.Angle) = (*Player).zap
+	var _ func(*Player, rpc.Call, actor.Vec2) = (*Player).zapped
+	var _ func(*Scoreboard, rpc.Call, string, string) = (*Scoreboard).kill
 	_ = (*struct {
 		X float64
 		Y float64

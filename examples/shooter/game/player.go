@@ -10,81 +10,80 @@ import (
 	"github.com/earshot-net/earshot/rpc"
 )
 
-// The rules of play.
+// How players move and live. Distances are in units, and speeds in units a second.
 const (
-	ArenaSize   = 60.0
-	MaxHP       = 100
-	Damage      = 10
-	ReloadTime  = 250 * time.Millisecond
-	RespawnTime = time.Second
+	Sight        = 26.0 // the cull distance in the directives
+	PlayerRadius = 0.9
+	MaxHP        = 100
+	Speed        = 11.0
+	DashTime     = 2 * time.Second
 
-	playerSpeed  = 8.0
-	playerRadius = 1.0
+	acceleration = 90.0
+	dashSpeed    = 34.0
 )
 
-// Why a shot is refused.
-const (
-	ErrReloading = rpc.Reject("reloading")
-	ErrDead      = rpc.Reject("dead")
-)
-
-// Player is a connection's pawn.
+// Player is a connection's pawn. Its own client predicts it, and the others interpolate it.
 //
-//earshot:actor cull=40 priority=3
+//earshot:actor cull=26 priority=3
 type Player struct {
 	actor.Base
 
-	Name string     `net:"initial"`
-	Pos  actor.Vec2 `net:"position,step=0.01"`
-	HP   int        `net:"all,notify"`
+	Name string      `net:"initial"`
+	Pos  actor.Vec2  `net:"position,step=0.01,interpolate"`
+	Aim  actor.Angle `net:"all,step=0.02,interpolate"`
+	HP   int         `net:"all,notify"`
 
-	heading  actor.Vec2 // no tag: never sent
-	loadedAt time.Duration
+	// A replay starts from the server's state, so all that predicted calls change is replicated.
+	Velocity actor.Vec2 `net:"autonomous"`
+	// The time until it can fire, zap and dash again.
+	Reload, Charge, Breath time.Duration `net:"autonomous"`
 }
 
-//rpc:server unreliable
-func (p *Player) move(_ rpc.Call, heading actor.Vec2) {
-	p.heading = heading.Unit() // or a client could choose its own speed
-}
-
-//rpc:server
-func (p *Player) fire(_ rpc.Call, aim actor.Angle) error {
-	w := p.World()
+// move is called in every frame. It takes a direction and not a speed, which is the rules' to decide.
+//
+//rpc:server predicted
+func (p *Player) move(c rpc.Call, heading actor.Vec2, aim actor.Angle) {
+	dt := c.Delta()
+	p.Reload, p.Charge, p.Breath = max(p.Reload-dt, 0), max(p.Charge-dt, 0), max(p.Breath-dt, 0)
 	if p.HP == 0 {
-		return ErrDead
+		return
 	}
-	if w.Now() < p.loadedAt {
-		return ErrReloading
+	wanted := heading.Unit().Scale(Speed)
+	if change := wanted.Sub(p.Velocity); change.Len() > acceleration*dt.Seconds() {
+		wanted = p.Velocity.Add(change.Unit().Scale(acceleration * dt.Seconds()))
 	}
-	p.loadedAt = w.Now() + ReloadTime
-	actor.Spawn(w, &Bullet{Shooter: actor.RefTo(p), Origin: p.Pos, Aim: aim, FiredAt: w.Now(), Pos: p.Pos})
-	return nil
+	p.Velocity, p.Aim = wanted, aim.Vec2().Angle()
+	p.Pos = clearOfWalls(p.Pos.Add(p.Velocity.Scale(dt.Seconds())))
 }
 
-// hit is an effect: presentation listens with OnPlayerHit.
-//
-//rpc:multicast unreliable
-func (p *Player) hit(_ rpc.Call, from actor.Angle) {}
-
-// died is an effect too, and one that must not be lost.
-//
-//rpc:multicast
-func (p *Player) died(_ rpc.Call, killer string) {}
-
-// Tick moves the player.
-func (p *Player) Tick(dt time.Duration) {
-	if p.World().IsServer() && p.HP > 0 {
-		to := p.Pos.Add(p.heading.Scale(playerSpeed * dt.Seconds()))
-		p.Pos = actor.Vec2{X: min(max(to.X, 0), ArenaSize), Y: min(max(to.Y, 0), ArenaSize)}
+//rpc:server predicted
+func (p *Player) dash(c rpc.Call, heading actor.Vec2) {
+	if p.HP > 0 && p.Breath == 0 {
+		p.Velocity, p.Breath = heading.Unit().Scale(dashSpeed), DashTime
+		_ = p.MulticastDashed(rpc.Except(c.Sender()))
 	}
 }
 
 // hurt runs only on the server. A call that fails is in the drop log, so its error needs no handling here.
-func (p *Player) hurt(by *Player, from actor.Angle) {
-	p.HP = max(p.HP-Damage, 0)
-	_ = p.MulticastHit(from)
+func (p *Player) hurt(by *Player, damage int, from actor.Angle) {
+	p.HP = max(p.HP-damage, 0)
+	_ = p.MulticastHit(actor.RefTo(by), damage, from)
 	if p.HP == 0 {
-		_ = p.MulticastDied(by.Name)
 		actor.Env[*Deathmatch](p.World()).killed(p, by)
 	}
 }
+
+// These are effects: presentation listens with OnPlayerDashed and so on. One that leaves out its sender has run there
+// already, in the prediction.
+
+//rpc:multicast unreliable
+func (p *Player) dashed(rpc.Call) {}
+
+//rpc:multicast unreliable
+func (p *Player) fired(_ rpc.Call, aim actor.Angle) {}
+
+//rpc:multicast unreliable
+func (p *Player) zapped(_ rpc.Call, to actor.Vec2) {}
+
+//rpc:multicast unreliable
+func (p *Player) hit(_ rpc.Call, by actor.Ref[*Player], damage int, from actor.Angle) {}

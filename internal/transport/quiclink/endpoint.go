@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"net"
 	"os"
+	"sync/atomic"
 	"time"
 
 	"github.com/quic-go/quic-go"
@@ -33,9 +34,9 @@ func config(t transport.Timeouts) *quic.Config {
 	}
 }
 
-func withProtocol(c *tls.Config) *tls.Config {
+func withProtocol(c *tls.Config, name string) *tls.Config {
 	c = c.Clone()
-	c.NextProtos = []string{protocol}
+	c.NextProtos = []string{name}
 	return c
 }
 
@@ -54,6 +55,7 @@ type Listener struct {
 	transport *quic.Transport
 	listener  *quic.Listener
 	gate      *gate
+	tunnel    atomic.Pointer[Tunnel]
 }
 
 // deadlineKey finds, in a connection's context, when its whole handshake must be over.
@@ -62,18 +64,21 @@ type deadlineKey struct{}
 // Listen takes over a socket.
 func Listen(socket net.PacketConn, tlsConfig *tls.Config, timeouts transport.Timeouts) (*Listener, error) {
 	c := config(timeouts)
-	c.MaxIncomingStreams = 1
+	// A native client opens one stream of each kind. The rest, and these two settings, are what WebTransport needs.
+	c.MaxIncomingStreams, c.MaxIncomingUniStreams = 2, 8
+	c.EnableStreamResetPartialDelivery, c.RequireStreamCreditRelease = true, true
 	c.MaxStreamReceiveWindow, c.MaxConnectionReceiveWindow = inboxLimit, inboxLimit
 	gate, socket := gated(socket)
 	t := newTransport(socket)
 	t.ConnContext = func(ctx context.Context, _ *quic.ClientInfo) (context.Context, error) {
 		return context.WithValue(ctx, deadlineKey{}, time.Now().Add(timeouts.Handshake)), nil
 	}
-	listener, err := t.Listen(withProtocol(tlsConfig), c)
-	if err != nil {
+	l := &Listener{transport: t, gate: gate}
+	var err error
+	if l.listener, err = t.Listen(l.chooseTLS(tlsConfig), c); err != nil {
 		return nil, errors.Join(err, socket.Close())
 	}
-	return &Listener{t, listener, gate}, nil
+	return l, nil
 }
 
 // Serve passes each new link to accept, until ctx ends or the socket fails.
@@ -87,29 +92,12 @@ func (l *Listener) Serve(ctx context.Context, accept func(link transport.Link, d
 		}
 		handshakes.Go(func() error {
 			deadline := conn.Context().Value(deadlineKey{}).(time.Time)
-			if link := open(ctx, conn, deadline); link != nil {
+			if link := l.open(ctx, conn, deadline); link != nil {
 				accept(link, deadline)
 			}
 			return nil
 		})
 	}
-}
-
-func open(serving context.Context, conn *quic.Conn, deadline time.Time) transport.Link {
-	ctx, cancel := context.WithDeadline(serving, deadline)
-	defer cancel()
-	stream, err := conn.AcceptStream(ctx)
-	switch {
-	case serving.Err() != nil:
-		closeWith(conn, wire.End{Reason: wire.ServerClosed})
-	case err != nil:
-		closeWith(conn, wire.End{Reason: wire.HandshakeTimeout, Detail: "the client opened no stream"})
-	case !conn.ConnectionState().SupportsDatagrams.Remote:
-		closeWith(conn, wire.Violation("the client does not take QUIC datagrams"))
-	default:
-		return start(conn, stream, nil, func() {})
-	}
-	return nil
 }
 
 // Rest says that no link will be read before due. A server with few clients gains little, and keeps its quick answers.
@@ -127,7 +115,7 @@ func Dial(ctx context.Context, socket net.PacketConn, server net.Addr, tlsConfig
 	t := newTransport(socket)
 	release := func() { _, _ = t.Close(), socket.Close() } // there is nothing left to lose
 	started := time.Now()
-	conn, err := t.Dial(ctx, server, withProtocol(tlsConfig), config(timeouts))
+	conn, err := t.Dial(ctx, server, withProtocol(tlsConfig, protocol), config(timeouts))
 	if err != nil {
 		release()
 		if _, silent := errors.AsType[*quic.IdleTimeoutError](err); silent {
@@ -141,5 +129,5 @@ func Dial(ctx context.Context, socket net.PacketConn, server net.Addr, tlsConfig
 		release()
 		return nil, err
 	}
-	return start(conn, stream, gate, release), nil
+	return start(conn, Carrier{Stream: stream, Datagrams: conn}, gate, release), nil
 }

@@ -21,9 +21,10 @@ const (
 
 // link has a goroutine for each thing that quic-go can block on, so that no caller ever waits for the network.
 type link struct {
-	conn   *quic.Conn
-	stream *quic.Stream
-	gate   *gate // nil unless the socket is the link's own
+	conn *quic.Conn
+	Carrier
+	native *quic.Stream // nil in a tunnel
+	gate   *gate        // nil unless the socket is the link's own
 
 	inbox    *transport.Mailbox
 	drained  chan struct{} // yields when a full inbox has been emptied
@@ -42,12 +43,13 @@ type link struct {
 }
 
 // start runs a link until its connection has ended, and then calls release.
-func start(conn *quic.Conn, stream *quic.Stream, gate *gate, release func()) *link {
+func start(conn *quic.Conn, carrier Carrier, gate *gate, release func()) *link {
 	l := &link{
-		conn: conn, stream: stream, gate: gate,
+		conn: conn, Carrier: carrier, gate: gate,
 		inbox: transport.NewMailbox(), outbox: transport.NewMailbox(), overflow: transport.NewMailbox(),
 		drained: make(chan struct{}, 1), closing: make(chan wire.End, 1), done: make(chan struct{}),
 	}
+	l.native, _ = carrier.Stream.(*quic.Stream)
 	l.patience = time.AfterFunc(time.Hour, l.outbox.Wake)
 	l.patience.Stop()
 	go func() {
@@ -119,10 +121,18 @@ func closeWith(conn *quic.Conn, end wire.End) {
 }
 
 // endOf explains the error that ended a connection.
-func endOf(err error) wire.End {
-	closed, ok := errors.AsType[*quic.ApplicationError](err)
-	if ok && closed.ErrorCode > 0 && closed.ErrorCode <= 255 {
-		return wire.End{Reason: wire.EndReason(closed.ErrorCode), Detail: closed.ErrorMessage, Remote: closed.Remote}
+func (l *link) endOf(err error) wire.End {
+	var code uint64
+	var end wire.End
+	if closed, ok := errors.AsType[*quic.ApplicationError](err); ok {
+		code, end.Detail, end.Remote = uint64(closed.ErrorCode), closed.ErrorMessage, closed.Remote
+	} else if l.Closed != nil {
+		code, end.Detail, end.Remote = l.Closed(err)
 	}
-	return wire.End{Reason: wire.LinkLost, Detail: err.Error()}
+	if end.Reason = wire.EndReason(code); code == 0 || code > 255 {
+		return wire.End{Reason: wire.LinkLost, Detail: err.Error()}
+	} else if end.Remote {
+		return wire.Remote(end.Reason, end.Detail)
+	}
+	return end
 }

@@ -1,7 +1,6 @@
 package quiclink
 
 import (
-	"context"
 	"errors"
 	"io"
 	"time"
@@ -38,11 +37,11 @@ func (l *link) readStream() error {
 	buffer := make([]byte, 2<<10)
 	var arrived wire.Batch
 	for {
-		n, err := l.stream.Read(buffer)
+		n, err := l.Stream.Read(buffer)
 		arrived.Stream = buffer[:n]
 		l.inbox.Put(&arrived, time.Now())
 		if err != nil {
-			end := endOf(err)
+			end := l.endOf(err)
 			if errors.Is(err, io.EOF) {
 				end.Detail = "the stream ended"
 			}
@@ -63,7 +62,7 @@ func (l *link) readStream() error {
 func (l *link) readDatagrams() error {
 	var arrived wire.Batch
 	for {
-		datagram, err := l.conn.ReceiveDatagram(context.Background())
+		datagram, err := l.Datagrams.ReceiveDatagram(l.conn.Context())
 		if err != nil {
 			return err
 		}
@@ -75,6 +74,9 @@ func (l *link) readDatagrams() error {
 
 // readFiller throws away the peer's filler, seldom enough that it wakes nobody in most ticks.
 func (l *link) readFiller() error {
+	if l.native == nil {
+		return nil
+	}
 	ctx := l.conn.Context()
 	filler, err := l.conn.AcceptUniStream(ctx)
 	for buffer := make([]byte, 256); err == nil; {

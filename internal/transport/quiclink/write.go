@@ -16,6 +16,9 @@ const lazyDelay = 2 * time.Millisecond
 // peer gives credit for; only the second waits until quic-go has sent what it holds.
 const directLimit = 64 << 10
 
+// pathInterval is how often a browser is told its round trip, which it has no way to ask QUIC for.
+const pathInterval = time.Second / 2
+
 func (l *link) Send(b *wire.Batch) {
 	l.unsent.Add(int64(len(b.Stream)))
 	if !b.Lazy {
@@ -34,30 +37,38 @@ func (l *link) Send(b *wire.Batch) {
 // write hands quic-go a whole batch at once, so that it can make one packet of it. It is apart from the tick because
 // SendDatagram blocks, with no deadline, once 32 are queued.
 func (l *link) write() error {
-	filler, err := l.conn.OpenUniStream()
-	if err != nil {
-		closeWith(l.conn, wire.Violation("the peer allows no stream for filler"))
-		return err
+	var filler *quic.SendStream
+	var err error
+	if l.native != nil {
+		if filler, err = l.conn.OpenUniStream(); err != nil {
+			closeWith(l.conn, wire.Violation("the peer allows no stream for filler"))
+			return err
+		}
 	}
+	var toldPath time.Time
 	var out wire.Inbox
 	for direct, fill := 0, []byte{0}; out.End == nil; {
 		out.Reset()
 		<-l.outbox.Ready()
 		l.outbox.Receive(&out)
+		if l.native == nil && out.End == nil && time.Since(toldPath) > pathInterval {
+			out.Datagrams.Add(wire.AppendPath(nil, l.Path()))
+			toldPath = time.Now()
+		}
 		for datagram := range out.Datagrams.All {
-			if err := l.conn.SendDatagram(datagram); err != nil {
-				closeWith(l.conn, wire.End{Reason: wire.LinkLost, Detail: err.Error()})
+			if err := l.Datagrams.SendDatagram(datagram); err != nil {
+				closeWith(l.conn, l.endOf(err))
 				return err
 			}
 		}
 		size := int64(len(out.Stream))
-		if direct += len(out.Stream); size == 0 && out.Datagrams.Len() > 0 {
+		if direct += len(out.Stream); size == 0 && out.Datagrams.Len() > 0 && filler != nil {
 			// quic-go adds an ACK that is not yet due to stream data, but not to a datagram, and would send it alone later.
 			// The byte has a stream of its own, so that its loss holds nothing up.
 			if err := filler.TryWriteAll(fill); err != nil && !errors.Is(err, quic.ErrWouldBlock) {
 				return err
 			}
-		} else if size > 0 && l.spilt.Load() == 0 && direct <= directLimit && l.stream.TryWriteAll(out.Stream) == nil {
+		} else if size > 0 && l.native != nil && l.spilt.Load() == 0 && direct <= directLimit && l.native.TryWriteAll(out.Stream) == nil {
 			l.unsent.Add(-size)
 		} else if size > 0 {
 			direct = 0
@@ -76,11 +87,11 @@ func (l *link) writeOverflow() error {
 		out.Reset()
 		<-l.overflow.Ready()
 		l.overflow.Receive(&out)
-		if _, err := l.stream.Write(out.Stream); err != nil {
+		if _, err := l.Stream.Write(out.Stream); err != nil {
 			return err
 		}
 		l.unsent.Add(-int64(len(out.Stream)))
 		l.spilt.Add(-int64(len(out.Stream)))
 	}
-	return l.stream.Close()
+	return l.Stream.Close()
 }

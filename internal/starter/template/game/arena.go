@@ -64,6 +64,7 @@ func (a *Arena) Tick(w *actor.World, dt time.Duration) {
 func (a *Arena) place(p *Player) {
 	p.Pos = a.somewhere()
 	p.goal = p.Pos
+	actor.Teleport(p)
 }
 
 func (a *Arena) somewhere() actor.Vec2 {

@@ -69,7 +69,7 @@ func earshotActorPlayer() schema.Type {
 					schema.Codec[string]{Code: earshotCodeString, Same: earshotSameString, Least: 1, Flat: true},
 				),
 				schema.Packed(
-					schema.FieldSpec{Name: "Pos", Tag: "position,step=0.01", Signature: "struct{X float64; Y float64} step=0.01", Audience: schema.All, Position: true},
+					schema.FieldSpec{Name: "Pos", Tag: "position,step=0.01,interpolate", Signature: "struct{X float64; Y float64} step=0.01", Audience: schema.All, Position: true, Interpolate: true},
 					func(p *Player, s *earshotShadowPlayer) (_, _ *actor.Vec2) { return &p.Pos, &s.Pos },
 					earshotSameVec2,
 					func(l *schema.Lanes, v *actor.Vec2) {

@@ -12,7 +12,7 @@ type Player struct {
 	actor.Base
 
 	Name  string     `net:"initial"`
-	Pos   actor.Vec2 `net:"position,step=0.01"`
+	Pos   actor.Vec2 `net:"position,step=0.01,interpolate"`
 	Score int        `net:"all,notify"`
 
 	goal actor.Vec2 // only the server knows it
