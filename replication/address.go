@@ -15,7 +15,7 @@ const scheme = "earshot"
 type address struct {
 	fingerprint, hostPort, room string
 	// siteFile takes the place of the first two in a browser.
-	siteFile string //nolint:unused // it is, where GOOS is js
+	siteFile string //nolint:unused,nolintlint // it is, where GOOS is js
 }
 
 func (a address) String() string {

@@ -8,7 +8,6 @@ import (
 
 	"github.com/earshot-net/earshot/internal/authority"
 	"github.com/earshot-net/earshot/internal/router"
-	"github.com/earshot-net/earshot/internal/transport"
 	"github.com/earshot-net/earshot/internal/wire"
 )
 
@@ -72,10 +71,6 @@ func (l Limits) withDefaults() (Limits, error) {
 		return l, errors.New("one call or actor could overflow a client's backlog: make Limits.MaxBacklog at least twice MaxServerCall and MaxState")
 	}
 	return l, nil
-}
-
-func (l Limits) timeouts() transport.Timeouts {
-	return transport.Timeouts{Handshake: l.HandshakeTimeout, Idle: l.IdleTimeout}
 }
 
 func (l Limits) forRoom() authority.Limits {

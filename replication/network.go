@@ -82,3 +82,7 @@ func (d *dialer) dialQUIC(ctx context.Context, to address) (transport.Link, erro
 	}
 	return quiclink.Dial(ctx, socket, server, to.clientTLS(d.options.RootCAs), d.limits.timeouts())
 }
+
+func (l Limits) timeouts() transport.Timeouts {
+	return transport.Timeouts{Handshake: l.HandshakeTimeout, Idle: l.IdleTimeout}
+}

@@ -18,12 +18,12 @@ import (
 	"github.com/earshot-net/earshot/rpc"
 )
 
-type watched = probe.Seam
+type watched = probe.Seam //nolint:unused // probe.Of reaches it
 
 // Server holds rooms and lets clients into them. It is safe for use from any goroutine.
 type Server struct {
 	settings
-	watched
+	watched      //nolint:unused // probe.Of reaches it
 	address      address
 	listener     transport.Listener // nil on a simulated network
 	drops        *rpc.Log

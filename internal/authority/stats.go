@@ -72,7 +72,7 @@ func (r *Room) PeerStats(yield func(PeerStats) bool) {
 			continue
 		}
 		s := PeerStats{
-			Conn: p.conn, RTT: p.Path.RTT, Loss: p.ledger.loss, Backlog: max(p.ledger.backlog, p.Unsent),
+			Conn: p.conn, RTT: p.Path.RTT, Loss: p.ledger.loss, Backlog: p.ledger.backlog,
 			Held: p.view.Len() - len(p.retired), Waiting: len(p.waiting), Sent: p.Sent, Received: p.Received,
 		}
 		if p.budget.perTick < unlimited {

@@ -74,11 +74,12 @@ func declareParams(names, spelled []string) []string {
 func (e *emitter) stubDoc(m *method) {
 	d := m.directive
 	e.linef("\n// %s runs %s %s.", m.stub(), m.fn.Name(), destinations[d.verb])
-	if d.predicted {
+	switch {
+	case d.predicted:
 		e.linef("// Only the client that possesses the actor may call it, and it also runs there at once.")
-	} else if d.anyone {
+	case d.anyone:
 		e.linef("// Any client that holds the actor may call it.")
-	} else if d.verb == verbServer {
+	case d.verb == verbServer:
 		e.linef("// Of the clients, only the actor's owner may call it.")
 	}
 	if d.unreliable {

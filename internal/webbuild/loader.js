@@ -42,6 +42,7 @@
 		};
 		go.exit = (code) => { status = code; };
 		await go.run(instance);
+		go._resume = () => {}; // its timers and promises may still come, and would throw
 		const lines = lastWords.trim().split("\n");
 		const why = lines.findLast((line) => line.startsWith("panic: ")) ?? lines.at(-1).replace(/^\d{4}\/\d\d\/\d\d \d\d:\d\d:\d\d /, "");
 		return status === 0 ? "" : why || `The game ended with status ${status}.`;

@@ -6,9 +6,10 @@ import (
 )
 
 const (
-	// DeltaUnit is the resolution of a predicted call's time, and MaxDelta the most that one call may take.
+	// DeltaUnit is the resolution of a predicted call's time.
 	DeltaUnit = 100 * time.Microsecond
-	MaxDelta  = 100 * time.Millisecond
+	// MaxDelta is the most time that one call may take.
+	MaxDelta = 100 * time.Millisecond
 	// MaxInputs is the most predicted calls in one datagram or frame.
 	MaxInputs = 32
 )

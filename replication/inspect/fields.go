@@ -61,6 +61,8 @@ func (p *printer) print(v reflect.Value) {
 	switch v.Kind() {
 	case reflect.String:
 		p.WriteString(strconv.Quote(v.String()[:min(v.Len(), maxShown)]))
+	case reflect.Float32, reflect.Float64:
+		p.WriteString(strconv.FormatFloat(v.Float(), 'g', 7, 64))
 	case reflect.Struct:
 		p.list("{", "}", v.NumField(), func(i int) {
 			p.WriteString(v.Type().Field(i).Name + ": ")

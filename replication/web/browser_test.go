@@ -25,7 +25,10 @@ func order(tab *browsertest.Tab, what string) { browsertest.Eval[int](tab, `orde
 func play(t *testing.T, g *game, page string) *browsertest.Tab {
 	t.Helper()
 	tab := browsertest.Start(t).Open(page)
-	tab.Wait("globalThis.state")
+	const status = `document.getElementById("earshot-status")?.innerText`
+	if tab.Wait("globalThis.state || " + status); !browsertest.Eval[bool](tab, "!"+status) {
+		t.Fatal(browsertest.Eval[string](tab, status))
+	}
 	g.expect("join 1")
 	return tab
 }
@@ -147,7 +150,7 @@ func TestAPageSaysWhyItCannotPlay(t *testing.T) {
 	call(tab, page.AddScriptToEvaluateOnNewDocument, page.AddScriptToEvaluateOnNewDocumentParams{Source: "delete globalThis.WebTransport"})
 	tab.Go(address)
 	tab.WaitText("#earshot-status", "needs WebTransport, which this browser lacks")
-	if len(g.events) > 0 {
+	if g.expect("earshot: page refused; no more will be logged"); len(g.events) > 0 {
 		t.Errorf("the server saw %q", <-g.events)
 	}
 }

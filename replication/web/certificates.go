@@ -57,7 +57,8 @@ func certificateFrom(start time.Time) *tls.Certificate {
 	key, err := ecdsa.GenerateKey(elliptic.P256(), rand.Reader)
 	var der []byte
 	if template := (&x509.Certificate{NotBefore: start.Add(-leeway), NotAfter: start.Add(turn + leeway)}); err == nil {
-		template.Subject.CommonName = "earshot"
+		// Chromium cannot read one that has no extension.
+		template.Subject.CommonName, template.ExtKeyUsage = "earshot", []x509.ExtKeyUsage{x509.ExtKeyUsageServerAuth}
 		der, err = x509.CreateCertificate(rand.Reader, template, template, key.Public(), key)
 	}
 	if err != nil {

@@ -3,6 +3,7 @@ package web_test
 import (
 	"context"
 	"fmt"
+	"io"
 	"io/fs"
 	"log/slog"
 	"sync"
@@ -40,10 +41,16 @@ type game struct {
 }
 
 func newGame(t *testing.T, addr string, options replication.ServerOptions) *game {
-	options.Logger = slog.New(slog.DiscardHandler)
+	events := make(chan string, 100)
+	options.Logger = slog.New(slog.NewTextHandler(io.Discard, &slog.HandlerOptions{ReplaceAttr: func(_ []string, a slog.Attr) slog.Attr {
+		if a.Key == slog.MessageKey {
+			events <- a.Value.String()
+		}
+		return a
+	}}))
 	srv, err := replication.Listen(addr, testgame.Schema(), &options)
 	must(t, err)
-	g := &game{Server: srv, t: t, events: make(chan string, 100)}
+	g := &game{Server: srv, t: t, events: events}
 	g.room, err = srv.NewRoom("first", g, nil)
 	must(t, err)
 	_, err = srv.NewRoom("second", g, nil)

@@ -55,11 +55,9 @@ func start(session, stream js.Value) *link {
 	}
 	l.ended, l.end = context.WithCancel(context.Background())
 
-	// A page that is closed has left. Otherwise its player would stand about until the grace period ends.
-	leave := js.FuncOf(func(_ js.Value, args []js.Value) any {
-		if !args[0].Get("persisted").Truthy() {
-			l.hangUp(wire.End{Reason: wire.Left})
-		}
+	// A page that is closed, or left for another, has left the game. Otherwise its player would stand about until the grace period ends.
+	leave := js.FuncOf(func(js.Value, []js.Value) any {
+		l.hangUp(wire.End{Reason: wire.Left})
 		return nil
 	})
 	js.Global().Call("addEventListener", "pagehide", leave)
