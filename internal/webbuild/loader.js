@@ -40,9 +40,12 @@
 			}
 			return write.call(this, fd, bytes);
 		};
-		go.exit = (code) => { status = code; };
+		go.exit = (code) => {
+			status = code;
+			go._resume = () => {}; // its timers and promises may still come, and would throw
+			go._scheduledTimeouts.clear(); // or a timer would call that for ever, waiting for Go to take it
+		};
 		await go.run(instance);
-		go._resume = () => {}; // its timers and promises may still come, and would throw
 		const lines = lastWords.trim().split("\n");
 		const why = lines.findLast((line) => line.startsWith("panic: ")) ?? lines.at(-1).replace(/^\d{4}\/\d\d\/\d\d \d\d:\d\d:\d\d /, "");
 		return status === 0 ? "" : why || `The game ended with status ${status}.`;
