@@ -43,6 +43,17 @@ func (tab *Tab) Press(keys string) {
 	Run(tab, chromedp.KeyEvent(keys))
 }
 
+// Hold puts down a key, which it names as KeyboardEvent.code does, such as "KeyW". It types nothing.
+func (tab *Tab) Hold(code string) (release func()) {
+	tab.t.Helper()
+	send := func(kind input.DispatchKeyEventType) {
+		tab.t.Helper()
+		Call(tab, input.DispatchKeyEvent, input.DispatchKeyEventParams{Type: kind, Code: code})
+	}
+	send(input.DispatchKeyEventTypeRawKeyDown)
+	return func() { send(input.DispatchKeyEventTypeKeyUp) }
+}
+
 // Type clicks an input, and types over its text.
 func (tab *Tab) Type(selector, keys string) {
 	tab.t.Helper()

@@ -8,6 +8,7 @@ import (
 	"sync"
 	"testing"
 
+	"github.com/chromedp/cdproto/cdp"
 	"github.com/chromedp/cdproto/emulation"
 	"github.com/chromedp/cdproto/log"
 	"github.com/chromedp/cdproto/runtime"
@@ -78,6 +79,12 @@ func Run[T any](tab *Tab, action chromedp.Action[T]) T {
 	return value
 }
 
+// Call sends a command of the DevTools protocol.
+func Call[P, R any](tab *Tab, command cdp.Command[P, R], params P) R {
+	tab.t.Helper()
+	return Run(tab, func(ctx context.Context, _ *chromedp.Target) (R, error) { return chromedp.Call(ctx, command, params) })
+}
+
 // Eval returns the value of a JavaScript expression, once that has settled if it is a promise.
 func Eval[T any](tab *Tab, expression string) T {
 	tab.t.Helper()
@@ -110,11 +117,8 @@ func (tab *Tab) Screenshot(name string) {
 		return
 	}
 	for _, scheme := range []string{"dark", "light"} {
-		Run(tab, chromedp.Func(func(ctx context.Context, _ *chromedp.Target) error {
-			features := []*emulation.MediaFeature{{Name: "prefers-color-scheme", Value: scheme}}
-			_, err := chromedp.Call(ctx, emulation.SetEmulatedMedia, emulation.SetEmulatedMediaParams{Features: features})
-			return err
-		}))
+		features := []*emulation.MediaFeature{{Name: "prefers-color-scheme", Value: scheme}}
+		Call(tab, emulation.SetEmulatedMedia, emulation.SetEmulatedMediaParams{Features: features})
 		tab.Drawn()
 		if err := os.WriteFile(filepath.Join(dir, name+"-"+scheme+".png"), Run(tab, chromedp.CaptureScreenshot()), 0o644); err != nil {
 			tab.t.Fatal(err)
