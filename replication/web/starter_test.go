@@ -1,0 +1,53 @@
+package web_test
+
+import (
+	"fmt"
+	"testing"
+
+	"github.com/chromedp/chromedp"
+
+	"github.com/earshot-net/earshot/actor"
+	"github.com/earshot-net/earshot/internal/browsertest"
+	starter "github.com/earshot-net/earshot/internal/starter/template/game"
+	"github.com/earshot-net/earshot/replication"
+	"github.com/earshot-net/earshot/replication/web"
+)
+
+// coinless is the starter's arena with its coin out of reach, since taking that moves a player elsewhere.
+type coinless struct{ *starter.Arena }
+
+func (a coinless) Start(w *actor.World) {
+	a.Arena.Start(w)
+	coin, _ := actor.One[*starter.Coin](w)
+	coin.Pos = actor.Vec2{X: -10}
+}
+
+func TestTheStartersPageJoinsAndAClickMakesItsPlayerWalk(t *testing.T) {
+	browser := browsertest.Start(t)
+	site, err := web.Build(t.Context(), "../../internal/starter/template/browser")
+	must(t, err)
+	srv, err := replication.Listen("localhost:0", starter.Schema(), nil)
+	must(t, err)
+	room, err := srv.NewRoom("arena", coinless{starter.NewArena(1)}, nil)
+	must(t, err)
+	served := make(chan error)
+	go func() { served <- srv.Serve(t.Context()) }()
+	t.Cleanup(func() { must(t, <-served) })
+	page, err := web.Listen("localhost:0", srv, site, nil)
+	must(t, err)
+
+	tab := browser.Open(page)
+	const pixels = `document.getElementById("arena").getContext("2d").getImageData(%s).data`
+	tab.Wait(fmt.Sprintf(pixels, "0, 0, 600, 600") + ".some(Boolean)")
+	goal := fmt.Sprintf(pixels, "300, 300, 1, 1") + `.join() === "135,206,235,255"` // the own player's sky blue
+	if browsertest.Eval[bool](tab, goal) {
+		t.Fatal("the player starts at the goal")
+	}
+	browsertest.Run(tab, chromedp.MouseClickXY(tab.Point("#arena", "")))
+	tab.Wait(goal)
+	must(t, <-room.Post(func(w *actor.World) {
+		if p, _ := actor.One[*starter.Player](w); p.Pos.Sub(actor.Vec2{X: 10, Y: 10}).Len() > 0.5 {
+			t.Errorf("on the server the player is at %v", p.Pos)
+		}
+	}))
+}
