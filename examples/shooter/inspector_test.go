@@ -53,26 +53,21 @@ func (lineUp) Join(w *actor.World, c *actor.Conn) {
 
 func TestTheMapExplainsAnActorThatIsOutOfRange(t *testing.T) {
 	browser := browsertest.Start(t)
-	must := func(err error) {
-		if t.Helper(); err != nil {
-			t.Fatal(err)
-		}
-	}
 	srv, err := replication.Listen("localhost:0", game.Schema(), nil)
-	must(err)
+	must(t, err)
 	served := make(chan error, 1)
 	go func() { served <- srv.Serve(context.Background()) }()
 	t.Cleanup(func() {
-		must(srv.Close())
-		must(<-served)
+		must(t, srv.Close())
+		must(t, <-served)
 	})
 	page, err := inspect.Listen("localhost:0", srv, nil)
-	must(err)
+	must(t, err)
 	room, err := srv.NewRoom("range", lineUp{}, nil)
-	must(err)
+	must(t, err)
 	for range 3 {
 		c, err := replication.Dial(t.Context(), room.URL(), game.Schema(), nil)
-		must(err)
+		must(t, err)
 		t.Cleanup(c.Close)
 	}
 
@@ -91,7 +86,7 @@ func TestTheMapExplainsAnActorThatIsOutOfRange(t *testing.T) {
 	tab.WaitText(".why", "owned by the connection")
 	tab.Screenshot("shooter-out-of-range")
 
-	must(<-room.Post(func(w *actor.World) {
+	must(t, <-room.Post(func(w *actor.World) {
 		for p := range actor.All[*game.Player](w) {
 			p.Pos = p.Pos.Scale(0.02)
 		}

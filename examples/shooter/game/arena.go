@@ -58,8 +58,10 @@ func (r Ray) Meets(c Circle) float64 {
 	return math.Inf(1)
 }
 
-// Reach returns how much of a distance the ray covers before a pillar stops it.
+// Reach returns how much of a distance the ray covers before a pillar or a wall stops it.
 func (r Ray) Reach(distance float64) float64 {
+	toWall := func(from, way float64) float64 { return max(-from/way, (ArenaSize-from)/way) }
+	distance = min(distance, toWall(r.From.X, r.Way.X), toWall(r.From.Y, r.Way.Y))
 	for _, pillar := range Pillars {
 		distance = min(distance, r.Meets(pillar))
 	}

@@ -13,12 +13,14 @@ import (
 
 // The rules of a match.
 const (
-	KillsToWin  = 10
+	KillsToWin  = 15
 	RespawnTime = 2 * time.Second
 	BreakTime   = 5 * time.Second
 	MedkitHP    = 50
 	MedkitTime  = 12 * time.Second
 )
+
+var callSigns = []string{"Moth", "Viper", "Otter", "Heron", "Lynx", "Wasp", "Raven", "Gecko", "Bison", "Koi", "Jackal"}
 
 // Score is one player's record.
 type Score struct{ Kills, Deaths int }
@@ -80,7 +82,7 @@ func (d *Deathmatch) Start(w *actor.World) {
 
 // Join gives a new connection its player.
 func (d *Deathmatch) Join(w *actor.World, c *actor.Conn) {
-	p := actor.Spawn(w, &Player{Name: fmt.Sprintf("player %d", c.ID())})
+	p := actor.Spawn(w, &Player{Name: fmt.Sprint(callSigns[int(c.ID())%len(callSigns)], " ", c.ID())})
 	p.revive()
 	c.Possess(p)
 	d.board.Scores[p.Name] = Score{}

@@ -17,6 +17,8 @@ const (
 	BeamDamage = 45
 	BeamRange  = Sight
 	ChargeTime = 1600 * time.Millisecond
+
+	shotRadius = 0.25 // so that what looks like a graze is a hit
 )
 
 //rpc:server predicted
@@ -40,24 +42,27 @@ func (p *Player) zap(c rpc.Call, aim actor.Angle) {
 	}
 	p.Charge, p.Reload = ChargeTime, 2*ReloadTime
 	ray := Ray{p.Pos, aim.Vec2()}
-	victim, distance := p.firstHit(ray, ray.Reach(BeamRange), func(other *Player) (actor.Vec2, bool) { return rpc.Seen(c, other, &other.Pos) })
+	victim, distance := p.FirstHit(ray, ray.Reach(BeamRange), func(other *Player) (actor.Vec2, bool) { return rpc.Seen(c, other, &other.Pos) })
 	_ = p.MulticastZapped(ray.At(distance), rpc.Except(c.Sender()))
 	if victim != nil && p.World().IsServer() {
 		victim.hurt(p, BeamDamage, aim)
 	}
 }
 
-// firstHit returns the nearest other player that a ray meets within a distance, if any, and how far the ray gets.
-func (p *Player) firstHit(ray Ray, distance float64, place func(*Player) (actor.Vec2, bool)) (victim *Player, _ float64) {
+// FirstHit returns the nearest other player that a ray meets within a distance, if any, and how far the ray gets.
+func (p *Player) FirstHit(ray Ray, distance float64, place func(*Player) (actor.Vec2, bool)) (victim *Player, _ float64) {
 	for other := range actor.All[*Player](p.World()) {
 		if at, ok := place(other); ok && other != p && other.HP > 0 {
-			if d := ray.Meets(Circle{at, PlayerRadius}); d < distance {
+			if d := ray.Meets(Circle{at, PlayerRadius + shotRadius}); d < distance {
 				victim, distance = other, d
 			}
 		}
 	}
 	return victim, distance
 }
+
+// AsItStands places a player with no rewinding.
+func AsItStands(p *Player) (actor.Vec2, bool) { return p.Pos, true }
 
 // Bullet is sent once. Each side then works out where it is from the room's clock.
 //
@@ -82,7 +87,7 @@ func (b *Bullet) Tick(time.Duration) {
 	shooter, ok := b.Shooter.Get(w)
 	var victim *Player
 	if ok {
-		victim, _ = shooter.firstHit(Ray{from, ray.Way}, b.Pos.Sub(from).Len(), func(p *Player) (actor.Vec2, bool) { return p.Pos, true })
+		victim, _ = shooter.FirstHit(Ray{from, ray.Way}, b.Pos.Sub(from).Len(), AsItStands)
 	}
 	if victim != nil {
 		victim.hurt(shooter, BulletDamage, b.Aim)
