@@ -131,6 +131,24 @@ func TestTheShortestClickShowsOneBulletFromTheFrameOfTheShot(t *testing.T) {
 	}
 }
 
+// The client sends more than a datagram in each frame, so its acknowledgements would fall ever further behind.
+func TestDatagramsDoNotQueueBehindSlowFrames(t *testing.T) {
+	browser := browsertest.Start(t)
+	_, page := openGallery(t)
+	tab, _ := join(browser, page)
+	browsertest.Eval[bool](tab, `{
+		const writers = WritableStreamDefaultWriter.prototype, write = writers.write;
+		globalThis.writes = {begun: 0, ended: 0};
+		writers.write = function (data) { writes.begun++; return write.call(this, data).finally(() => writes.ended++); };
+		(function dawdle() { for (const end = performance.now() + 30; performance.now() < end;); requestAnimationFrame(dawdle); })();
+		true;
+	}`)
+	tab.Wait("writes.begun >= 150")
+	if waiting := browsertest.Eval[int](tab, "writes.begun - writes.ended"); waiting > 10 {
+		t.Errorf("%d datagrams wait for the browser", waiting)
+	}
+}
+
 func TestKeysAreReleasedWhenTheWindowLosesTheFocus(t *testing.T) {
 	browser := browsertest.Start(t)
 	_, page := openGallery(t)

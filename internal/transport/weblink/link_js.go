@@ -44,6 +44,9 @@ func start(session, stream js.Value) *link {
 	// The browser keeps only the last datagram unless it is told otherwise. The second name is the newer one.
 	datagrams.Set("incomingHighWaterMark", 256)
 	datagrams.Set("incomingMaxBufferedDatagrams", 256)
+	// And it sends one at a time, which on a busy page is one in a frame.
+	datagrams.Set("outgoingHighWaterMark", 256)
+	datagrams.Set("outgoingMaxBufferedDatagrams", 256)
 	datagrams.Set("outgoingMaxAge", 250)
 	writable := datagrams.Get("writable")
 	if writable.IsUndefined() {
