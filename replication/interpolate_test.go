@@ -230,3 +230,59 @@ func TestMisusingSeenSaysHow(t *testing.T) {
 	mentions(t, r.ServerLook(0, nil).Error(), "tag it interpolate")
 	mentions(t, r.ServerAct().Error(), "add rewind")
 }
+
+func TestAnActorWhoseUpdatesAllTakeTheStreamGlides(t *testing.T) {
+	k := newTrack(t, 60, nettest.Options{})
+	mover := actor.Spawn(k.world, &runner{})
+	k.everyTick(func(s float64) {
+		mover.Pos.X = s
+		must(t, mover.MulticastPuff(0))
+	})
+	a := k.join(slow)
+	seen := nettest.Replica(a.Client, mover)
+	last := seen.Pos.X
+	k.play(time.Second, func(time.Duration) {
+		near(t, "a frame's move", seen.Pos.X-last, k.frame.Seconds(), 0.01)
+		last = seen.Pos.X
+	})
+	near(t, "how late it is drawn", mover.Pos.X-seen.Pos.X, 0.15, 0.05)
+}
+
+func TestAnUnsignedNumberGlidesOverItsWholeRange(t *testing.T) {
+	k := newTrack(t, 60, nettest.Options{})
+	rig := actor.Spawn(k.world, &testgame.Rig{})
+	a := k.join(perfect)
+	k.everyTick(func(s float64) { rig.Steps = uint64(min(s, 1.999) * (1 << 63)) })
+	seen, last := nettest.Replica(a.Client, rig), uint64(0)
+	k.play(3*time.Second, func(time.Duration) {
+		if seen.Steps < last || seen.Steps-last > 1<<58 {
+			t.Fatalf("it went from %d to %d", last, seen.Steps)
+		}
+		last = seen.Steps
+	})
+	equal(t, "where it ends", last, rig.Steps)
+}
+
+// To a client, a server that has lost time is a link that has become that much slower.
+func TestActorsSoonGlideAgainAfterTheServerHasStalled(t *testing.T) {
+	for _, stall := range []time.Duration{200 * time.Millisecond, 500 * time.Millisecond, time.Second, 3 * time.Second} {
+		k := newTrack(t, 144, nettest.Options{})
+		mover := actor.Spawn(k.world, &runner{})
+		k.everyTick(func(s float64) { mover.Pos.X = 10 * s })
+		a := k.join(perfect)
+		seen := nettest.Replica(a.Client, mover)
+		a.SetLink(nettest.Link{Latency: stall})
+		last, lastJerk := seen.Pos.X, time.Duration(0)
+		k.play(stall+10*time.Second, func(elapsed time.Duration) {
+			if speed := (seen.Pos.X - last) / k.frame.Seconds(); speed < 0 {
+				t.Fatalf("it went back from %v to %v", last, seen.Pos.X)
+			} else if speed < 5 || speed > 15 {
+				lastJerk = elapsed
+			}
+			last = seen.Pos.X
+		})
+		if lastJerk-stall > 1500*time.Millisecond {
+			t.Errorf("it still jerked %v after a stall of %v", lastJerk-stall, stall)
+		}
+	}
+}

@@ -34,11 +34,15 @@ type track struct {
 }
 
 func newTrack(t *testing.T, frameRate int, options nettest.Options) *track {
+	return newTrackAt(t, 30, frameRate, options)
+}
+
+func newTrackAt(t *testing.T, tickRate, frameRate int, options nettest.Options) *track {
 	options.Room.TickRate = frameRate
 	k := &track{Net: nettest.New(t, testgame.Schema(), nil, &options), t: t, frame: time.Second / time.Duration(frameRate)}
 	_, err := k.Server.NewRoom("track", &rules{join: func(c *actor.Conn) {
 		c.Possess(actor.Spawn(c.World(), &runner{Speed: runSpeed, Ammo: 100, Pos: actor.Vec2{X: 0.123456, Y: float64(c.ID())}}))
-	}}, nil)
+	}}, &replication.RoomOptions{TickRate: tickRate})
 	must(t, err)
 	k.world = k.WorldOf("track")
 	return k
@@ -279,4 +283,112 @@ func TestCallingTwiceInAFrameIsNoFaster(t *testing.T) {
 		}
 	})
 	near(t, "the eager one's place", eager.real.Pos.X, honest.real.Pos.X, 0.01*honest.real.Pos.X)
+}
+
+// rigged gives a new client a Rig, and returns its replica and the server's.
+func (k *track) rigged(link nettest.Link) (a athlete, mine, real *testgame.Rig) {
+	a, real = k.join(link), actor.Spawn(k.world, &testgame.Rig{})
+	a.Conn.Possess(real)
+	k.Run(2 * time.Second)
+	return a, nettest.Replica(a.Client, real), real
+}
+
+func TestACallInsideAPredictedCallHasTheSameSenderOnBothSides(t *testing.T) {
+	k := newTrack(t, 60, nettest.Options{})
+	mover := actor.Spawn(k.world, &runner{})
+	k.everyTick(func(s float64) { mover.Pos.X = s })
+	a, mine, real := k.rigged(far)
+	j := &journal{}
+	testgame.OnLegsThud(a.World(), func(*testgame.Legs) { j.add("thud") })
+	var seen actor.Vec2
+	real.Inside = func(c rpc.Call, _ string, _ int) { seen, _ = rpc.Seen(c, mover, &mover.Pos) }
+
+	a.SetLink(nettest.Link{Latency: far.Latency})
+	drawn := nettest.Replica(a.Client, mover).Pos.X
+	must(t, mine.ServerLeap(1))
+	k.Run(time.Second)
+	j.expect(t, "thud")
+	near(t, "where it saw the other", seen.X, drawn, 0.01)
+}
+
+func TestAsManyCallsAsTheRateAllowsCauseNoCorrection(t *testing.T) {
+	for _, c := range []struct {
+		ticks, frames int
+		latency       time.Duration
+	}{{1, 500, 0}, {10, 900, 150 * time.Millisecond}, {1000, 1000, 200 * time.Millisecond}} {
+		t.Run(fmt.Sprint(c), func(t *testing.T) {
+			k := newTrackAt(t, c.ticks, c.frames, nettest.Options{})
+			a := k.join(nettest.Link{Latency: c.latency})
+			k.play(4*time.Second, func(time.Duration) { must(t, a.mine.ServerRun(east)) })
+			k.Run(3 * time.Second)
+			equal(t, "corrections and runs", [2]int{int(a.Stats().Corrections), a.real.Runs}, [2]int{0, a.mine.Runs})
+		})
+	}
+}
+
+func TestAQuarterSecondOfSilenceLosesNoCall(t *testing.T) {
+	k := newTrack(t, 60, nettest.Options{})
+	a := k.join(perfect)
+	run := func(time.Duration) { must(t, a.mine.ServerRun(east)) }
+	k.play(time.Second, run)
+	a.SetLink(nettest.Link{Down: true})
+	k.play(250*time.Millisecond-k.frame, run)
+	a.SetLink(perfect)
+	k.play(2*time.Second, run)
+	k.Run(time.Second)
+	equal(t, "corrections and runs", [2]int{int(a.Stats().Corrections), a.real.Runs}, [2]int{0, a.mine.Runs})
+}
+
+func TestAPredictedHandlerMayCloseItsClientOrPanic(t *testing.T) {
+	for _, replay := range []bool{false, true} {
+		for _, want := range []replication.Reason{replication.Left, replication.HandlerPanicked} {
+			k := newTrack(t, 60, nettest.Options{Logger: quiet})
+			k.ExpectDrops(rpc.Cause{Reason: rpc.HandlerPanicked}, rpc.Cause{Reason: rpc.ConnectionClosed})
+			a, mine, real := k.rigged(far)
+			runs := 0
+			mine.Inside = func(c rpc.Call, _ string, n int) {
+				if c.Replaying() != replay || n < 3 {
+					return
+				} else if runs++; want == replication.HandlerPanicked {
+					panic("oops")
+				}
+				a.Close()
+			}
+			real.At.Y++
+			for n := range 6 {
+				_ = mine.ServerStride(n)
+			}
+			if k.Run(time.Second); replay || want == replication.Left {
+				is(t, a.Err(), want)
+				equal(t, "runs from the first that ended it", runs, 1)
+			} else {
+				equal(t, "where it ends", mine.At, real.At)
+			}
+		}
+	}
+}
+
+func TestADropsSubscriberNeverFindsThePawnRolledBack(t *testing.T) {
+	k := newTrack(t, 60, nettest.Options{Logger: quiet})
+	k.ExpectDrops(rpc.Cause{Reason: rpc.Stale})
+	noisy := actor.Spawn(k.world, &thing{})
+	a := k.join(nettest.Link{Latency: 30 * time.Millisecond, Reordering: 0.3})
+	k.everyTick(func(float64) {
+		if must(t, noisy.MulticastFlash(0)); k.world.Tick()%10 == 0 {
+			must(t, noisy.MulticastShout(0))
+		}
+	})
+	var predicted actor.Vec2
+	drops := 0
+	a.Drops().Subscribe(func(rpc.Drop) {
+		drops++
+		equal(t, "the pawn's place", a.mine.Pos, predicted)
+	})
+	k.play(20*time.Second, func(time.Duration) {
+		must(t, a.mine.ServerRun(east))
+		predicted = a.mine.Pos
+	})
+	if drops == 0 {
+		t.Error("no call was stale")
+	}
 }

@@ -78,7 +78,7 @@ func (t *tracker) capturePhase(rec *record, moved bool) {
 	words := sized(&ms.words, len(s.Numbers))
 	rec.shelf.Read(rec.row, s, s.Mask, words)
 	m.trail.Add(s.Numbers, tick, words, m.Phase)
-	m.trail.Forget(s.Numbers, t.oldestSeen())
+	m.trail.Forget(t.oldestSeen())
 }
 
 // noteStops tells clients of the actors that moved in the last tick and not in this one.

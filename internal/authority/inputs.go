@@ -9,9 +9,8 @@ import (
 )
 
 const (
-	// A predicted call that has waited longer than this, or has so many behind it, is dropped.
-	maxInputWait     = 250 * time.Millisecond
-	maxWaitingInputs = 256
+	// A predicted call that has waited longer than this is dropped.
+	maxInputWait = 250 * time.Millisecond
 	// behindAfter is how long every call must have had to wait before the client is told to slow down.
 	behindAfter = time.Second
 )
@@ -48,7 +47,7 @@ func (p *Peer) readInputs(r *wire.Reader) (last uint64) {
 			args, q.spare = q.spare[n], q.spare[:n]
 		}
 		q.newest, in.Args = in.Seq, append(args, in.Args...)
-		if q.waiting = append(q.waiting, input{in, actor, p.room.World.Now}); len(q.waiting) > maxWaitingInputs {
+		if q.waiting = append(q.waiting, input{in, actor, p.room.World.Now}); len(q.waiting) > wire.MaxPending {
 			p.takeInput(false)
 		}
 	})

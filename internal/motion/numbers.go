@@ -15,9 +15,7 @@ type Numbers []state.Number
 // turn of that, and a quaternion to the same side.
 func (ns Numbers) Unroll(into []float64, words []uint64, near []float64) {
 	for i, n := range ns {
-		if into[i] = math.Float64frombits(words[i]); n.Kind == state.Integer {
-			into[i] = float64(int64(words[i]))
-		}
+		into[i] = n.Value(words[i])
 		switch {
 		case near == nil:
 		case n.Kind == state.Angle:
@@ -47,9 +45,7 @@ func (ns Numbers) Roll(into []uint64, values []float64) {
 		}
 	}
 	for i, n := range ns {
-		if into[i] = math.Float64bits(values[i]); n.Kind == state.Integer {
-			into[i] = uint64(int64(min(max(math.Round(values[i]), n.Least), n.Most)))
-		}
+		into[i] = n.Word(values[i])
 	}
 }
 

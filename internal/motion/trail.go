@@ -32,6 +32,7 @@ const maxSamples = 2048
 type Trail struct {
 	samples []sample  // oldest first
 	values  []float64 // theirs, one after another
+	horizon float64   // no earlier tick will be asked for
 }
 
 type sample struct {
@@ -42,7 +43,7 @@ type sample struct {
 func (t *Trail) valuesOf(ns Numbers, i int) []float64 { return t.values[i*len(ns):][:len(ns)] }
 
 // Reset empties the trail.
-func (t *Trail) Reset() { t.samples, t.values = t.samples[:0], t.values[:0] }
+func (t *Trail) Reset() { *t = Trail{samples: t.samples[:0], values: t.values[:0]} }
 
 // Add notes the words as they were at a tick that is no earlier than the last.
 func (t *Trail) Add(ns Numbers, tick uint64, words []uint64, p Phase) {
@@ -59,7 +60,8 @@ func (t *Trail) Add(ns Numbers, tick uint64, words []uint64, p Phase) {
 		if !last.moving && p.Began > last.tick+1 && p.Began <= tick { // it stood still until then
 			last.tick = p.Began - 1
 			t.push(ns, last)
-			copy(t.valuesOf(ns, n), t.valuesOf(ns, n-1))
+			n = len(t.samples)
+			copy(t.valuesOf(ns, n-1), t.valuesOf(ns, n-2))
 		}
 		t.push(ns, s)
 	}
@@ -74,6 +76,13 @@ func (t *Trail) Add(ns Numbers, tick uint64, words []uint64, p Phase) {
 }
 
 func (t *Trail) push(ns Numbers, s sample) {
+	// It makes room only when it is full, and grows unless that frees a good share, so that few samples are moved.
+	if n := len(t.samples); n > 0 && n == cap(t.samples) {
+		const forSlopes = 2
+		if unneeded := t.before(t.horizon) - forSlopes; unneeded > n/4 {
+			t.drop(ns, unneeded)
+		}
+	}
 	t.samples, t.values = append(t.samples, s), append(t.values, make([]float64, len(ns))...)
 }
 
@@ -83,20 +92,17 @@ func (t *Trail) drop(ns Numbers, n int) {
 
 // before returns the last sample that is no later than tick, or -1.
 func (t *Trail) before(tick float64) int {
-	i := len(t.samples) - 1
-	for i >= 0 && float64(t.samples[i].tick) > tick {
-		i--
+	// A tick has one sample at most, so this is the one if every tick has, and else an earlier one.
+	last := len(t.samples) - 1
+	i := last - int(min(max(math.Ceil(float64(t.samples[last].tick)-tick), 0), float64(last+1)))
+	for i < last && float64(t.samples[i+1].tick) <= tick {
+		i++
 	}
 	return i
 }
 
-// Forget lets go, now and then, of what no tick from this one on needs.
-func (t *Trail) Forget(ns Numbers, tick float64) {
-	const forSlopes, batch = 2, 4
-	if len(t.samples) > forSlopes+batch && float64(t.samples[forSlopes+batch].tick) <= tick {
-		t.drop(ns, t.before(tick)-forSlopes)
-	}
-}
+// Forget lets the trail reuse the room of what no tick from this one on needs.
+func (t *Trail) Forget(tick float64) { t.horizon = tick }
 
 // At gives the values at a tick, going on for at most reach ticks past the last sample. The trail must have one.
 // It reports whether they are the last sample's and will stay so.

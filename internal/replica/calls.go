@@ -16,6 +16,7 @@ func (c *Client) receiveUnreliable(call *wire.Call, tick uint64) {
 		c.violated("a datagram calls an unused handle")
 		return
 	}
+	c.flush() // a drop's subscribers are game code too
 	switch r := c.handles[call.Target]; {
 	case r.spawned > tick:
 		c.router.Refuse(&router.Received{}, rpc.Stale, nil)

@@ -144,7 +144,7 @@ func (c *Client) animate(arrived time.Time, dt time.Duration) {
 		return
 	}
 	c.playback.note(arrived.Sub(c.clock.origin), c.room.TickRate)
-	c.playback.advance(c.updatedAt.Sub(c.clock.origin), dt)
+	c.playback.advance(c.updatedAt.Sub(c.clock.origin), dt, wire.TimeOf(c.World.Tick, c.room.TickRate))
 	if c.draw(); c.predictor.prediction != nil {
 		c.predictor.fade(dt)
 	}

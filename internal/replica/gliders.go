@@ -59,7 +59,7 @@ func (c *Client) draw() {
 		} else {
 			copy(g.drawn, g.latest)
 		}
-		g.trail.Forget(s.Numbers, tick)
+		g.trail.Forget(tick)
 		r.rows.Write(r.row, s, s.Mask, g.drawn)
 		return !g.listed
 	})

@@ -1,7 +1,6 @@
 package replica
 
 import (
-	"bytes"
 	"slices"
 	"time"
 
@@ -12,12 +11,8 @@ import (
 	"github.com/earshot-net/earshot/rpc"
 )
 
-const (
-	// maxPending bounds a replay. The server will run none that is older.
-	maxPending = 256
-	// slowdown is the share of time that predicted calls leave out while the server is behind with them.
-	slowdown = 16
-)
+// slowdown is the share of time that predicted calls leave out while the server is behind with them.
+const slowdown = 16
 
 // predictor is a client's predicted calls in one stay.
 type predictor struct {
@@ -36,6 +31,7 @@ type predictor struct {
 type prediction struct {
 	pawn    *replica
 	pending []pendingCall // oldest first
+	spare   []pendingCall // retired, for their memory
 	// base is the words before those, and now the words after. The pawn holds now, but for smoothing.
 	base, now, scratch []uint64
 	written            state.Mask // by any predicted call so far
@@ -62,18 +58,18 @@ func (p *predictor) beginFrame(dt time.Duration) {
 }
 
 // predict runs a call on the pawn, and sends it.
-func (c *Client) predict(call *router.Received) *rpc.Drop {
+func (c *Client) predict(call router.Received) *rpc.Drop {
 	p := &c.predictor
 	p.lastSeq++
-	in := wire.Input{Seq: p.lastSeq, Method: call.Method.Index, Args: bytes.Clone(call.Args)}
+	in := p.blank()
+	in.Input = wire.Input{Seq: p.lastSeq, Method: call.Method.Index, Args: append(in.Args[:0], call.Args...)}
 	if !slices.Contains(p.spent, in.Method) {
 		in.Delta, p.spent = p.frame, append(p.spent, in.Method)
 	}
-	if len(p.pending) == maxPending {
+	if len(p.pending) == wire.MaxPending {
 		p.retire(1)
 	}
-	after := make([]uint64, len(p.now))
-	p.pending, p.called, p.sentAt = append(p.pending, pendingCall{in, after}), true, c.updatedAt
+	p.pending, p.called, p.sentAt = append(p.pending, in), true, c.updatedAt
 	c.sendDatagram(nil, true)
 
 	pawn, t := p.prediction, p.pawn.rows.Type
@@ -88,7 +84,7 @@ func (c *Client) predict(call *router.Received) *rpc.Drop {
 		pawn.write(t.Interpolated.Mask, pawn.now) // without the smoothing
 	}
 	call.Args, call.Delta = in.Args, in.Delta
-	drop := c.runPredicted(call, world.Predicting, after)
+	drop := c.runPredicted(&call, world.Predicting, in.after)
 	if pawn.depth == 0 {
 		pawn.present()
 	}
@@ -130,10 +126,19 @@ func (p *prediction) write(only state.Mask, words []uint64) {
 	p.pawn.rows.Write(p.pawn.row, &p.pawn.rows.Type.Predicted, only, words)
 }
 
+func (p *prediction) blank() (call pendingCall) {
+	if n := len(p.spare) - 1; n >= 0 {
+		call, p.spare = p.spare[n], p.spare[:n]
+		return call
+	}
+	return pendingCall{after: make([]uint64, len(p.now))}
+}
+
 // retire forgets the oldest calls.
 func (p *prediction) retire(n int) {
 	if n > 0 {
 		copy(p.base, p.pending[n-1].after)
+		p.spare = append(p.spare, p.pending[:n]...)
 		p.pending = slices.Delete(p.pending, 0, n)
 	}
 }

@@ -127,7 +127,7 @@ func (c *Client) reconcile() {
 	p.heardSized = false
 	copy(p.base, p.scratch)
 	p.now, p.scratch = p.scratch, p.now
-	for i := range p.pending {
+	for i := 0; i < len(p.pending) && c.End == nil; i++ {
 		call := &p.pending[i]
 		site := c.router.SiteOf(r.header, &t.Methods[call.Method], c.World.Self)
 		c.stopOnPanic(c.runPredicted(&router.Received{Site: site, Args: call.Args, Delta: call.Delta}, world.Replaying, call.after))

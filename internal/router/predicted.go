@@ -10,6 +10,23 @@ import (
 // SeenUnit is how many parts of a tick a call's Seen counts in.
 const SeenUnit = 256
 
+// inherit makes a predicted call that a client's predicted handler makes on the server that client's too, as it was in the
+// prediction. It returns the call's Seen.
+func (o *Outgoing) inherit() (seen uint64) {
+	r := o.router
+	if r.side == rpc.OnClient || r.depth == 0 {
+		return r.Seen
+	}
+	outer := r.running[r.depth-1]
+	if !outer.call.Method.Predicted || outer.call.Actor != o.Actor || outer.handled {
+		return r.Seen
+	}
+	if o.Caller = outer.call.Caller; outer.call.Method.Rewinds {
+		return outer.seen
+	}
+	return r.world.Tick * SeenUnit
+}
+
 // runsInPrediction reports whether a call that a predicted handler makes on a client runs there. The server runs the
 // same handler and makes the same call, so one that is left to it still happens once.
 func (o *Outgoing) runsInPrediction() bool {

@@ -39,7 +39,7 @@ type Router struct {
 	// Decided, unless nil, is told of each drop that is decided here. It runs no game code.
 	Decided func(Site, *rpc.Drop)
 	// Predict runs a client's predicted call, which Remote.Send has accepted, and sends it.
-	Predict func(*Received) *rpc.Drop
+	Predict func(Received) *rpc.Drop
 	// Seen is the tick that a client is drawing, in SeenUnits.
 	Seen uint64
 	// Delta is that of a predicted call that runs where it was made: a tick, or that of the call which makes it.

@@ -32,7 +32,7 @@ func (r *Router) Run(call *Received) *rpc.Drop {
 		r.running = append(r.running, &running{router: r})
 	}
 	in := r.running[r.depth]
-	in.call, in.malformed, in.answer = *call, nil, nil
+	in.call, in.malformed, in.answer, in.handled = *call, nil, nil, false
 
 	if call.Method.Rewinds {
 		r.in.Uint(&in.seen)
@@ -109,6 +109,7 @@ type running struct {
 	answer    *answer
 	seen      uint64
 	replaying bool
+	handled   bool // only listeners are left
 }
 
 func (in *running) Args() *wire.Coder { return in.router.in }
@@ -121,7 +122,7 @@ func (in *running) Call() world.Call {
 
 // Listeners comes after the handler. They are presentation, and no part of a prediction.
 func (in *running) Listeners() *catalog.Topic {
-	if in.replaying {
+	if in.handled = true; in.replaying {
 		return &in.router.nobody
 	}
 	in.router.world.Prediction = world.NotPredicting

@@ -57,15 +57,18 @@ func Begin(h *world.Header, method int) (*Outgoing, *wire.Coder) {
 	if h.Life == world.Gone || stranded {
 		o.target, o.reason = rpc.Nowhere, DepartedReason(h.Left)
 	}
-	if o.Method.Predicted && o.target == rpc.ToServer && !h.Possessed() {
-		o.target, o.reason = rpc.Nowhere, rpc.NotPossessed
+	seen := r.Seen
+	if o.Method.Predicted {
+		if seen = o.inherit(); o.target == rpc.ToServer && !h.Possessed() {
+			o.target, o.reason = rpc.Nowhere, rpc.NotPossessed
+		}
 	}
 	rules := wire.Trusted
 	if o.target != rpc.Here {
 		rules, _ = r.rules(r.side)
 	}
 	if r.out.Encode(rules); o.Method.Rewinds {
-		r.out.Uint(&r.Seen)
+		r.out.Uint(&seen)
 	}
 	return o, r.out
 }
@@ -107,7 +110,7 @@ func (o *Outgoing) Send() error {
 		return r.Refuse(&call, reason, err)
 	}
 	if target == rpc.ToServer && call.Method.Predicted {
-		return asError(r.Predict(new(call)))
+		return asError(r.Predict(call))
 	}
 	if target == rpc.ToServer || target == rpc.ToOwner {
 		return nil

@@ -25,6 +25,28 @@ type Number struct {
 	Least, Most float64
 }
 
+// Value returns what an exact word stands for.
+func (n Number) Value(word uint64) float64 {
+	switch {
+	case n.Kind != Integer:
+		return math.Float64frombits(word)
+	case n.Least < 0:
+		return float64(int64(word))
+	}
+	return float64(word)
+}
+
+// Word returns the exact word that is nearest to v.
+func (n Number) Word(v float64) uint64 {
+	if n.Kind != Integer {
+		return math.Float64bits(v)
+	}
+	if v = min(max(math.Round(v), n.Least), n.Most); v < 0 {
+		return uint64(int64(v))
+	}
+	return uint64(v)
+}
+
 // MeasureExact describes the exact words of the value that describe visits.
 func MeasureExact(describe func(*Lanes)) []Number {
 	l := Lanes{measuring: true, exact: true}

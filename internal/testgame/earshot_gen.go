@@ -19,10 +19,14 @@ func Schema() *schema.Schema {
 		earshotActorDial(),
 		earshotActorFlyer(),
 		earshotActorGear(),
+		earshotActorMote(),
+		earshotActorPlodder(),
+		earshotActorRig(),
 		earshotActorRunner(),
 		earshotActorSnail(),
 		earshotActorSneak(),
 		earshotActorSpark(),
+		earshotActorSpeck(),
 		earshotActorThing(),
 		earshotActorWalker(),
 		earshotActorWanderer(),
@@ -100,6 +104,78 @@ func OnHealthHurt(w *actor.World, fn func(p *Health, damage int)) (stop func()) 
 // OnHealthHP makes w call fn when a change to HP arrives, with the value that it replaced.
 func OnHealthHP(w *actor.World, fn func(p *Health, old int)) (stop func()) {
 	return schema.Listen[Health](w, "HP", fn)
+}
+
+// ServerHalt runs halt on the server.
+// Of the clients, only the actor's owner may call it.
+// It returns the call's *rpc.Drop if that is known at once.
+func (p *Legs) ServerHalt() error {
+	out := schema.BeginComponent(&p.Component, 0, "Legs", "halt")
+	return out.Send()
+}
+
+// OnLegsHalt makes w call fn each time that halt has run there without an error.
+func OnLegsHalt(w *actor.World, fn func(p *Legs)) (stop func()) {
+	return schema.Listen[Legs](w, "halt", fn)
+}
+
+// ServerLeap runs leap on the server.
+// Only the client that possesses the actor may call it, and it also runs there at once.
+// It returns the call's *rpc.Drop if that is known at once.
+func (p *Legs) ServerLeap(n int) error {
+	out := schema.BeginComponent(&p.Component, 1, "Legs", "leap")
+	schema.Int(out.Args(), &n)
+	return out.Send()
+}
+
+// OnLegsLeap makes w call fn each time that leap has run there without an error.
+func OnLegsLeap(w *actor.World, fn func(p *Legs, n int)) (stop func()) {
+	return schema.Listen[Legs](w, "leap", fn)
+}
+
+// ServerStomp runs stomp on the server.
+// Only the client that possesses the actor may call it, and it also runs there at once.
+// It returns the call's *rpc.Drop if that is known at once.
+func (p *Legs) ServerStomp(n int) error {
+	out := schema.BeginComponent(&p.Component, 2, "Legs", "stomp")
+	schema.Int(out.Args(), &n)
+	return out.Send()
+}
+
+// OnLegsStomp makes w call fn each time that stomp has run there without an error.
+func OnLegsStomp(w *actor.World, fn func(p *Legs, n int)) (stop func()) {
+	return schema.Listen[Legs](w, "stomp", fn)
+}
+
+// ServerStride runs stride on the server.
+// Only the client that possesses the actor may call it, and it also runs there at once.
+// It returns the call's *rpc.Drop if that is known at once.
+func (p *Legs) ServerStride(n int) error {
+	out := schema.BeginComponent(&p.Component, 3, "Legs", "stride")
+	schema.Int(out.Args(), &n)
+	return out.Send()
+}
+
+// OnLegsStride makes w call fn each time that stride has run there without an error.
+func OnLegsStride(w *actor.World, fn func(p *Legs, n int)) (stop func()) {
+	return schema.Listen[Legs](w, "stride", fn)
+}
+
+// MulticastThud runs thud on the server and on the clients that hold the actor, or only here if called on a client.
+// It returns the call's *rpc.Drop if that is known at once.
+func (p *Legs) MulticastThud(to ...rpc.Recipients) error {
+	out := schema.BeginComponent(&p.Component, 4, "Legs", "thud")
+	return out.Send(to...)
+}
+
+// OnLegsThud makes w call fn each time that thud has run there without an error.
+func OnLegsThud(w *actor.World, fn func(p *Legs)) (stop func()) {
+	return schema.Listen[Legs](w, "thud", fn)
+}
+
+// OnLegsPlan makes w call fn when a change to Plan arrives, with the value that it replaced.
+func OnLegsPlan(w *actor.World, fn func(p *Legs, old int)) (stop func()) {
+	return schema.Listen[Legs](w, "Plan", fn)
 }
 
 // ServerAct runs act on the server.
@@ -681,6 +757,138 @@ func EarshotPartHealth() schema.Part[Health] {
 	})
 }
 
+// EarshotPartLegs describes Legs to the generated code of the actors that embed it.
+func EarshotPartLegs() schema.Part[Legs] {
+	return schema.NewPart(schema.PartSpec[Legs, earshotShadowLegs]{
+		Fields: []schema.Field[Legs, earshotShadowLegs]{
+			schema.Packed(
+				schema.FieldSpec{Name: "At", Tag: "position,step=0.01,interpolate", Signature: "struct{X float64; Y float64} step=0.01", Audience: schema.All, Position: true, Interpolate: true},
+				func(p *Legs, s *earshotShadowLegs) (_, _ *actor.Vec2) { return &p.At, &s.At },
+				earshotSameVec2,
+				func(l *schema.Lanes, v *actor.Vec2) {
+					schema.PackStep(l, &v.X, 0.01)
+					schema.PackStep(l, &v.Y, 0.01)
+				},
+			),
+			schema.Packed(
+				schema.FieldSpec{Name: "Steps", Tag: "interpolate", Signature: "uint64", Audience: schema.All, Interpolate: true},
+				func(p *Legs, s *earshotShadowLegs) (_, _ *uint64) { return &p.Steps, &s.Steps },
+				earshotSameUint64,
+				func(l *schema.Lanes, v *uint64) { schema.PackInt(l, v) },
+			),
+			schema.Packed(
+				schema.FieldSpec{Name: "Stamina", Tag: "autonomous,step=0.1", Signature: "float32 step=0.1", Audience: schema.Autonomous},
+				func(p *Legs, s *earshotShadowLegs) (_, _ *float32) { return &p.Stamina, &s.Stamina },
+				earshotSameFloat32,
+				func(l *schema.Lanes, v *float32) { schema.PackStep(l, v, 0.1) },
+			),
+			schema.Packed(
+				schema.FieldSpec{Name: "Plan", Tag: "team,notify", Signature: "int", Audience: schema.Team, Notify: true},
+				func(p *Legs, s *earshotShadowLegs) (_, _ *int) { return &p.Plan, &s.Plan },
+				earshotSameInt,
+				func(l *schema.Lanes, v *int) { schema.PackInt(l, v) },
+			),
+			schema.List(
+				schema.FieldSpec{Name: "Prints", Tag: "owner", Signature: "[]int", Audience: schema.Owner},
+				func(p *Legs, s *earshotShadowLegs) (_, _ *[]int) { return &p.Prints, &s.Prints },
+				schema.Codec[int]{Code: earshotCodeInt, Same: earshotSameInt, Least: 1, Flat: true},
+			),
+			schema.Whole(
+				schema.FieldSpec{Name: "Last", Tag: "all", Signature: "string", Audience: schema.All},
+				func(p *Legs, s *earshotShadowLegs) (_, _ *string) { return &p.Last, &s.Last },
+				schema.Codec[string]{Code: earshotCodeString, Same: earshotSameString, Least: 1, Flat: true},
+			),
+		},
+		Diff:     earshotDiffLegs,
+		Position: func(p *Legs) actor.Vec3 { return actor.Vec3{X: p.At.X, Y: p.At.Y} },
+		Flat:     true,
+		Methods: []schema.Method[Legs]{
+			{Name: "halt", Signature: "()", Kind: rpc.Server, Run: earshotRunLegsHalt},
+			{Name: "leap", Signature: "(int)", Kind: rpc.Server, Unreliable: true, Predicted: true, Rewinds: true, Run: earshotRunLegsLeap},
+			{Name: "stomp", Signature: "(int)", Kind: rpc.Server, Unreliable: true, Predicted: true, Rewinds: true, Interval: 50000000 /* 50ms */, Run: earshotRunLegsStomp},
+			{Name: "stride", Signature: "(int)", Kind: rpc.Server, Unreliable: true, Predicted: true, Run: earshotRunLegsStride},
+			{Name: "thud", Signature: "()", Kind: rpc.Multicast, Run: earshotRunLegsThud},
+		},
+	})
+}
+
+func earshotActorMote() schema.Type {
+	return schema.Actor[Mote](
+		schema.Options{Cull: 100},
+		schema.NewPart(schema.PartSpec[Mote, earshotShadowMote]{
+			Fields: []schema.Field[Mote, earshotShadowMote]{
+				schema.Packed(
+					schema.FieldSpec{Name: "Pos", Tag: "position,step=0.01,interpolate", Signature: "struct{X float64; Y float64} step=0.01", Audience: schema.All, Position: true, Interpolate: true},
+					func(p *Mote, s *earshotShadowMote) (_, _ *actor.Vec2) { return &p.Pos, &s.Pos },
+					earshotSameVec2,
+					func(l *schema.Lanes, v *actor.Vec2) {
+						schema.PackStep(l, &v.X, 0.01)
+						schema.PackStep(l, &v.Y, 0.01)
+					},
+				),
+			},
+			Diff:     earshotDiffMote,
+			Position: func(p *Mote) actor.Vec3 { return actor.Vec3{X: p.Pos.X, Y: p.Pos.Y} },
+			Flat:     true,
+		}),
+	)
+}
+
+func earshotActorPlodder() schema.Type {
+	return schema.Actor[Plodder](
+		schema.Options{Cull: 1000, Interval: 200000000 /* 200ms */},
+		schema.NewPart(schema.PartSpec[Plodder, struct{}]{}),
+		schema.Embed(EarshotPartLegs(), func(p *Plodder) (*Legs, *actor.Component) { return &p.Legs, &p.Legs.Component }),
+	)
+}
+
+func earshotActorRig() schema.Type {
+	return schema.Actor[Rig](
+		schema.Options{Cull: 1000},
+		schema.NewPart(schema.PartSpec[Rig, earshotShadowRig]{
+			Fields: []schema.Field[Rig, earshotShadowRig]{
+				schema.Packed(
+					schema.FieldSpec{Name: "Tilt", Tag: "interpolate", Signature: "int8", Audience: schema.All, Interpolate: true},
+					func(p *Rig, s *earshotShadowRig) (_, _ *int8) { return &p.Tilt, &s.Tilt },
+					earshotSameInt8,
+					func(l *schema.Lanes, v *int8) { schema.PackInt(l, v) },
+				),
+				schema.Packed(
+					schema.FieldSpec{Name: "Wave", Tag: "interpolate", Signature: "complex128", Audience: schema.All, Interpolate: true},
+					func(p *Rig, s *earshotShadowRig) (_, _ *complex128) { return &p.Wave, &s.Wave },
+					earshotSameComplex128,
+					func(l *schema.Lanes, v *complex128) { schema.PackComplex(l, v) },
+				),
+				schema.Packed(
+					schema.FieldSpec{Name: "Joints", Tag: "interpolate,step=0.001", Signature: "[2]struct{Bend angle; Turn quat} step=0.001", Audience: schema.All, Interpolate: true},
+					func(p *Rig, s *earshotShadowRig) (_, _ *[2]Joint) { return &p.Joints, &s.Joints },
+					earshotSameJointArray,
+					func(l *schema.Lanes, v *[2]Joint) {
+						schema.PackAngle(l, &v[0].Bend, 0.001)
+						schema.PackQuat(l, &v[0].Turn, 0.001)
+						schema.PackAngle(l, &v[1].Bend, 0.001)
+						schema.PackQuat(l, &v[1].Turn, 0.001)
+					},
+				),
+				schema.Packed(
+					schema.FieldSpec{Name: "Pose", Tag: "simulated", Signature: "int", Audience: schema.Simulated},
+					func(p *Rig, s *earshotShadowRig) (_, _ *int) { return &p.Pose, &s.Pose },
+					earshotSameInt,
+					func(l *schema.Lanes, v *int) { schema.PackInt(l, v) },
+				),
+				schema.Packed(
+					schema.FieldSpec{Name: "Armed", Tag: "owner", Signature: "bool", Audience: schema.Owner},
+					func(p *Rig, s *earshotShadowRig) (_, _ *bool) { return &p.Armed, &s.Armed },
+					earshotSameBool,
+					func(l *schema.Lanes, v *bool) { schema.PackBool(l, v) },
+				),
+			},
+			Diff: earshotDiffRig,
+		}),
+		schema.Embed(EarshotPartLegs(), func(p *Rig) (*Legs, *actor.Component) { return &p.Legs, &p.Legs.Component }),
+	)
+}
+
 func earshotActorRunner() schema.Type {
 	return schema.Actor[Runner](
 		schema.Options{Cull: 1000},
@@ -790,6 +998,28 @@ func earshotActorSpark() schema.Type {
 			},
 			Diff:     earshotDiffSpark,
 			Position: func(p *Spark) actor.Vec3 { return actor.Vec3{X: p.Pos.X, Y: p.Pos.Y} },
+			Flat:     true,
+		}),
+	)
+}
+
+func earshotActorSpeck() schema.Type {
+	return schema.Actor[Speck](
+		schema.Options{Cull: 100},
+		schema.NewPart(schema.PartSpec[Speck, earshotShadowSpeck]{
+			Fields: []schema.Field[Speck, earshotShadowSpeck]{
+				schema.Packed(
+					schema.FieldSpec{Name: "Pos", Tag: "position,step=0.01", Signature: "struct{X float64; Y float64} step=0.01", Audience: schema.All, Position: true},
+					func(p *Speck, s *earshotShadowSpeck) (_, _ *actor.Vec2) { return &p.Pos, &s.Pos },
+					earshotSameVec2,
+					func(l *schema.Lanes, v *actor.Vec2) {
+						schema.PackStep(l, &v.X, 0.01)
+						schema.PackStep(l, &v.Y, 0.01)
+					},
+				),
+			},
+			Diff:     earshotDiffSpeck,
+			Position: func(p *Speck) actor.Vec3 { return actor.Vec3{X: p.Pos.X, Y: p.Pos.Y} },
 			Flat:     true,
 		}),
 	)
@@ -1202,13 +1432,13 @@ func earshotRunHealthHurt(p *Health, in schema.Incoming) error {
 	return nil
 }
 
-type earshotShadowRunner struct {
-	Pos      actor.Vec2
-	Velocity actor.Vec2
-	Speed    float64
-	Ammo     int
-	Diary    []int
-	Motto    string
+type earshotShadowLegs struct {
+	At      actor.Vec2
+	Steps   uint64
+	Stamina float32
+	Plan    int
+	Prints  []int
+	Last    string
 }
 
 func earshotCodeString(c *schema.Coder, v *string) {
@@ -1217,6 +1447,172 @@ func earshotCodeString(c *schema.Coder, v *string) {
 
 func earshotSameString(a, b string) bool {
 	return a == b
+}
+
+func earshotDiffLegs(p *Legs, s *earshotShadowLegs) (changed uint64) {
+	if !schema.SameFloat(p.At.X, s.At.X) ||
+		!schema.SameFloat(p.At.Y, s.At.Y) {
+		changed |= 1 << 0
+	}
+	if p.Steps != s.Steps {
+		changed |= 1 << 1
+	}
+	if !schema.SameFloat(p.Stamina, s.Stamina) {
+		changed |= 1 << 2
+	}
+	if p.Plan != s.Plan {
+		changed |= 1 << 3
+	}
+	if !schema.SameSlice(p.Prints, s.Prints) {
+		changed |= 1 << 4
+	}
+	if p.Last != s.Last {
+		changed |= 1 << 5
+	}
+	return changed
+}
+
+func earshotRunLegsHalt(p *Legs, in schema.Incoming) error {
+	if err := in.Decoded(); err != nil {
+		return err
+	}
+	p.halt(in.Call())
+	for fn := range schema.Listeners[func(p *Legs)](in) {
+		fn(p)
+	}
+	return nil
+}
+
+func earshotRunLegsLeap(p *Legs, in schema.Incoming) error {
+	var arg1 int
+	schema.Int(in.Args(), &arg1)
+	if err := in.Decoded(); err != nil {
+		return err
+	}
+	p.leap(in.Call(), arg1)
+	for fn := range schema.Listeners[func(p *Legs, n int)](in) {
+		fn(p, arg1)
+	}
+	return nil
+}
+
+func earshotRunLegsStomp(p *Legs, in schema.Incoming) error {
+	var arg1 int
+	schema.Int(in.Args(), &arg1)
+	if err := in.Decoded(); err != nil {
+		return err
+	}
+	p.stomp(in.Call(), arg1)
+	for fn := range schema.Listeners[func(p *Legs, n int)](in) {
+		fn(p, arg1)
+	}
+	return nil
+}
+
+func earshotRunLegsStride(p *Legs, in schema.Incoming) error {
+	var arg1 int
+	schema.Int(in.Args(), &arg1)
+	if err := in.Decoded(); err != nil {
+		return err
+	}
+	p.stride(in.Call(), arg1)
+	for fn := range schema.Listeners[func(p *Legs, n int)](in) {
+		fn(p, arg1)
+	}
+	return nil
+}
+
+func earshotRunLegsThud(p *Legs, in schema.Incoming) error {
+	if err := in.Decoded(); err != nil {
+		return err
+	}
+	p.thud(in.Call())
+	for fn := range schema.Listeners[func(p *Legs)](in) {
+		fn(p)
+	}
+	return nil
+}
+
+type earshotShadowMote struct {
+	Pos actor.Vec2
+}
+
+func earshotDiffMote(p *Mote, s *earshotShadowMote) (changed uint64) {
+	if !schema.SameFloat(p.Pos.X, s.Pos.X) ||
+		!schema.SameFloat(p.Pos.Y, s.Pos.Y) {
+		changed |= 1 << 0
+	}
+	return changed
+}
+
+type earshotShadowRig struct {
+	Tilt   int8
+	Wave   complex128
+	Joints [2]Joint
+	Pose   int
+	Armed  bool
+}
+
+func earshotSameInt8(a, b int8) bool {
+	return a == b
+}
+
+func earshotSameComplex128(a, b complex128) bool {
+	return schema.SameComplex(a, b)
+}
+
+func earshotSameJointArray(a, b [2]Joint) bool {
+	return schema.SameFloat(a[0].Bend, b[0].Bend) &&
+		schema.SameFloat(a[0].Turn.X, b[0].Turn.X) &&
+		schema.SameFloat(a[0].Turn.Y, b[0].Turn.Y) &&
+		schema.SameFloat(a[0].Turn.Z, b[0].Turn.Z) &&
+		schema.SameFloat(a[0].Turn.W, b[0].Turn.W) &&
+		schema.SameFloat(a[1].Bend, b[1].Bend) &&
+		schema.SameFloat(a[1].Turn.X, b[1].Turn.X) &&
+		schema.SameFloat(a[1].Turn.Y, b[1].Turn.Y) &&
+		schema.SameFloat(a[1].Turn.Z, b[1].Turn.Z) &&
+		schema.SameFloat(a[1].Turn.W, b[1].Turn.W)
+}
+
+func earshotSameBool(a, b bool) bool {
+	return a == b
+}
+
+func earshotDiffRig(p *Rig, s *earshotShadowRig) (changed uint64) {
+	if p.Tilt != s.Tilt {
+		changed |= 1 << 0
+	}
+	if !schema.SameComplex(p.Wave, s.Wave) {
+		changed |= 1 << 1
+	}
+	if !schema.SameFloat(p.Joints[0].Bend, s.Joints[0].Bend) ||
+		!schema.SameFloat(p.Joints[0].Turn.X, s.Joints[0].Turn.X) ||
+		!schema.SameFloat(p.Joints[0].Turn.Y, s.Joints[0].Turn.Y) ||
+		!schema.SameFloat(p.Joints[0].Turn.Z, s.Joints[0].Turn.Z) ||
+		!schema.SameFloat(p.Joints[0].Turn.W, s.Joints[0].Turn.W) ||
+		!schema.SameFloat(p.Joints[1].Bend, s.Joints[1].Bend) ||
+		!schema.SameFloat(p.Joints[1].Turn.X, s.Joints[1].Turn.X) ||
+		!schema.SameFloat(p.Joints[1].Turn.Y, s.Joints[1].Turn.Y) ||
+		!schema.SameFloat(p.Joints[1].Turn.Z, s.Joints[1].Turn.Z) ||
+		!schema.SameFloat(p.Joints[1].Turn.W, s.Joints[1].Turn.W) {
+		changed |= 1 << 2
+	}
+	if p.Pose != s.Pose {
+		changed |= 1 << 3
+	}
+	if p.Armed != s.Armed {
+		changed |= 1 << 4
+	}
+	return changed
+}
+
+type earshotShadowRunner struct {
+	Pos      actor.Vec2
+	Velocity actor.Vec2
+	Speed    float64
+	Ammo     int
+	Diary    []int
+	Motto    string
 }
 
 func earshotDiffRunner(p *Runner, s *earshotShadowRunner) (changed uint64) {
@@ -1351,6 +1747,18 @@ type earshotShadowSpark struct {
 }
 
 func earshotDiffSpark(p *Spark, s *earshotShadowSpark) (changed uint64) {
+	if !schema.SameFloat(p.Pos.X, s.Pos.X) ||
+		!schema.SameFloat(p.Pos.Y, s.Pos.Y) {
+		changed |= 1 << 0
+	}
+	return changed
+}
+
+type earshotShadowSpeck struct {
+	Pos actor.Vec2
+}
+
+func earshotDiffSpeck(p *Speck, s *earshotShadowSpeck) (changed uint64) {
 	if !schema.SameFloat(p.Pos.X, s.Pos.X) ||
 		!schema.SameFloat(p.Pos.Y, s.Pos.Y) {
 		changed |= 1 << 0
@@ -1707,6 +2115,11 @@ func _() {
 	var _ func(*Controller, rpc.Call) = (*Controller).ping
 	var _ func(*Health, rpc.Call) = (*Health).groan
 	var _ func(*Health, rpc.Call, int) = (*Health).hurt
+	var _ func(*Legs, rpc.Call) = (*Legs).halt
+	var _ func(*Legs, rpc.Call, int) = (*Legs).leap
+	var _ func(*Legs, rpc.Call, int) = (*Legs).stomp
+	var _ func(*Legs, rpc.Call, int) = (*Legs).stride
+	var _ func(*Legs, rpc.Call) = (*Legs).thud
 	var _ func(*Runner, rpc.Call) = (*Runner).act
 	var _ func(*Runner, rpc.Call, actor.Ref[*Runner]) (actor.Vec2, error) = (*Runner).look
 	var _ func(*Runner, rpc.Call) = (*Runner).mark
@@ -1748,5 +2161,9 @@ func _() {
 		Y float64
 		Z float64
 	})((*actor.Vec3)(nil))
+	_ = (*struct {
+		Bend actor.Angle
+		Turn actor.Quat
+	})((*Joint)(nil))
 	_ = (*struct{ Branches []Tree })((*Tree)(nil))
 }

@@ -110,3 +110,21 @@ type Cloud struct {
 
 	X float64 `net:"interpolate,step=0.01"`
 }
+
+// Mote is no more than an interpolated position.
+//
+//earshot:actor cull=100
+type Mote struct {
+	actor.Base
+
+	Pos actor.Vec2 `net:"position,step=0.01,interpolate"`
+}
+
+// Speck is a Mote that is not interpolated.
+//
+//earshot:actor cull=100
+type Speck struct {
+	actor.Base
+
+	Pos actor.Vec2 `net:"position,step=0.01"`
+}

@@ -12,6 +12,9 @@ const (
 	MaxDelta = 100 * time.Millisecond
 	// MaxInputs is the most predicted calls in one datagram or frame.
 	MaxInputs = 32
+	// MaxPending is the most that a client keeps for a replay, and that the server lets wait: a second's worth at the
+	// default call rate.
+	MaxPending = 1024
 )
 
 // Input is a predicted call.

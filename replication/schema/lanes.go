@@ -34,12 +34,12 @@ func PackInt[T Signed | Unsigned](l *Lanes, v *T) {
 }
 
 func integer[T Signed | Unsigned]() state.Number {
-	const largest = 1<<63 - 1<<10 // that a float64 and an int64 both hold
+	const largest = 1<<63 - 1<<10 // that a float64 and an int64 both hold; twice it is that for a uint64
 	values := float64(uint64(1)<<(8*unsafe.Sizeof(T(0))-1)) * 2
 	if ^T(0) < 0 {
 		return state.Number{Kind: state.Integer, Step: 1, Least: -values / 2, Most: min(values/2-1, largest)}
 	}
-	return state.Number{Kind: state.Integer, Step: 1, Most: min(values-1, largest)}
+	return state.Number{Kind: state.Integer, Step: 1, Most: min(values-1, 2*largest)}
 }
 
 // PackFloat32 moves v exactly.
