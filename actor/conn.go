@@ -28,8 +28,8 @@ func (c *Conn) ID() ConnID {
 // World returns the world that the connection is in.
 func (c *Conn) World() *World { return (*World)(&c.inner().World.Face) }
 
-// Connected reports whether calls can still reach the other side.
-func (c *Conn) Connected() bool { return !c.inner().Closing }
+// Connected reports whether the player is still here: it has not been disconnected, or sent to [Travel].
+func (c *Conn) Connected() bool { return !c.inner().Closing && !c.inner().Packing }
 
 // Away reports whether the link is lost and may yet be resumed. Reliable calls wait for that.
 func (c *Conn) Away() bool { return c.inner().Away }
@@ -68,20 +68,22 @@ func (c *Conn) Kick(message string) {
 // Travel moves a player to the room or pool of that name, with a value for [Carried] there. It leaves this room like
 // any other, after the reliable calls made so far, and the value is no longer this room's to touch. Server only.
 //
-// If there is no seat for it, the error holds replication.NoSuchRoom or RoomFull, and the player stays.
-func Travel[T any](c *Conn, room string, value T) error {
+// If it gets no seat, the player stays and refused is called, with an error that holds a replication.Reason such as
+// NoSuchRoom or RoomFull. With nil, the error is logged. On a single server all that happens before Travel returns.
+// In a fleet it takes a moment, in which the player's calls wait.
+func Travel[T any](c *Conn, room string, value T, refused func(error)) {
 	inner := c.inner()
 	inner.World.MustRule("actor.Travel")
-	return inner.World.Authority.Travel(inner, room, value)
+	inner.World.Authority.Travel(inner, room, value, refused)
 }
 
 // Carried returns the T that a player brought along: the value of its last [Travel], or else the identity that the
 // server's Authenticate gave it. Server only.
 func Carried[T any](c *Conn) (value T, ok bool) {
 	c.inner().World.MustBeServer("actor.Carried")
-	carried := c.inner().Carried
-	if value, ok = carried.Luggage.(T); !ok {
-		value, ok = carried.Identity.(T)
+	carried := &c.inner().Carried
+	if value, ok = world.Unpack[T](&carried.Luggage); !ok {
+		value, ok = world.Unpack[T](&carried.Identity)
 	}
 	return value, ok
 }

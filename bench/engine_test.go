@@ -147,8 +147,9 @@ func (r *room) connect() *client {
 	r.peers = nil // it acknowledges for itself
 	c.Client = replica.New(replica.Config{
 		Schema: types, Sender: c, Drops: rpc.NewLog(slog.Default()), Backlog: 16 << 20,
-		Welcome: wire.Welcome{Conn: 1, MaxCall: limits.ClientCall, MaxNesting: limits.Nesting},
+		Conn: 1,
 	})
+	c.Welcomed(wire.Welcome{MaxCall: limits.ClientCall, MaxNesting: limits.Nesting})
 	c.Enter(wire.Enter{Epoch: 1, Tick: 1, TickRate: 30}, time.Time{})
 	return c
 }

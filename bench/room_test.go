@@ -2,11 +2,9 @@
 package bench_test
 
 import (
-	"errors"
 	"log/slog"
 	"math"
 	"math/rand/v2"
-	"sync/atomic"
 	"time"
 
 	"github.com/earshot-net/earshot/actor"
@@ -47,16 +45,16 @@ type peer struct {
 func newRoom(size float64) *room {
 	r := &room{size: size, random: rand.New(rand.NewPCG(1, 1))}
 	r.core = authority.New(authority.Config{
-		Schema: types, TickRate: 30, Rules: r, IDs: new(atomic.Uint64), Drops: rpc.NewLog(slog.Default()), Logger: slog.Default(),
+		Schema: types, TickRate: 30, Rules: r, IDs: new(world.IDs), Drops: rpc.NewLog(slog.Default()), Logger: slog.Default(),
 		Limits: authority.Limits{Limits: limits, State: 4 << 20, CallRate: math.MaxInt32, CallBurst: 1, Backlog: 16 << 20},
 	})
 	r.world = (*actor.World)(&r.core.World.Face)
 	return r
 }
 
-func (r *room) Join(*world.Conn)                       {}
-func (r *room) Reserve(*world.Conn, string, any) error { return errors.ErrUnsupported }
-func (r *room) Leave(*world.Conn, wire.End)            {}
+func (r *room) Join(*world.Conn)                              {}
+func (r *room) Reserve(*world.Conn, string, any, func(error)) {}
+func (r *room) Leave(*world.Conn, wire.End)                   {}
 
 func (r *room) Tick(time.Duration) {
 	for _, b := range r.movers {

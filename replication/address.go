@@ -6,6 +6,9 @@ import (
 	"fmt"
 	"net/url"
 	"strings"
+
+	"github.com/earshot-net/earshot/internal/transport/weblink"
+	"github.com/earshot-net/earshot/internal/wire"
 )
 
 const scheme = "earshot"
@@ -14,8 +17,21 @@ const scheme = "earshot"
 // None of its punctuation means anything to a shell.
 type address struct {
 	fingerprint, hostPort, room string
-	// siteFile takes the place of the first two in a browser.
-	siteFile string //nolint:unused,nolintlint // it is, where GOOS is js
+	// In a browser, one of these takes the place of the first two.
+	siteFile string
+	site     weblink.Site
+}
+
+func addressOf(e wire.Endpoint) address {
+	return address{fingerprint: e.Fingerprint, hostPort: e.Address, site: weblink.Site{URL: e.Web, Hashes: strings.Fields(e.Hashes)}}
+}
+
+// leadingTo returns what a native client dials for a room. A browser has no such URL.
+func (a address) leadingTo(room string) string {
+	if a.room = room; inBrowser || a.siteFile != "" {
+		return ""
+	}
+	return a.String()
 }
 
 func (a address) String() string {

@@ -10,6 +10,7 @@ import (
 	"github.com/earshot-net/earshot/internal/replica"
 	"github.com/earshot-net/earshot/internal/session"
 	"github.com/earshot-net/earshot/internal/wire"
+	"github.com/earshot-net/earshot/internal/world"
 	"github.com/earshot-net/earshot/rpc"
 )
 
@@ -26,7 +27,8 @@ type Client struct {
 	tasks   tasks
 	ctx     context.Context // ends with the connection
 	cancel  context.CancelFunc
-	resumer resumer
+	resumer *resumer // nil while it moves to another server
+	again   string   // for Disconnect.URL
 
 	room  wire.Enter
 	level levelState
@@ -43,43 +45,28 @@ const (
 	unloaded
 )
 
-func (d *dialer) join(ctx context.Context, room string) (*Client, error) {
-	var welcome wire.Welcome
-	hello := &wire.Hello{SchemaHash: d.schema.Hash[:], Room: room, Loads: d.options.Load != nil}
-	link, early, err := d.handshake(ctx, hello, answer{wire.FrameWelcome, &welcome})
+func (d *dialer) join(ctx context.Context) (*Client, error) {
+	loads := d.options.Load != nil
+	a, err := d.arrive(ctx, d.entrance, wire.Hello{Room: d.entrance.room, Loads: loads})
 	if err != nil {
 		return nil, fmt.Errorf("earshot: join: %w", err)
 	}
-	c := &Client{dialer: d, drops: rpc.NewLog(d.logger), resumer: resumer{token: welcome.Token}}
-	c.session.Session = session.New(d.sessionConfig(welcome.Grace), link, early)
+	c := &Client{dialer: d, drops: rpc.NewLog(d.logger)}
 	c.core = replica.New(replica.Config{
-		Schema: d.schema, Welcome: welcome, Sender: &c.session, Drops: c.drops, Backlog: d.limits.MaxBacklog, ReplyTimeout: d.limits.ReplyTimeout,
-		ReportDrops: d.options.ReportDrops,
+		Schema: d.schema, Conn: world.ConnID(a.welcome.Conn), Sender: &c.session, Drops: c.drops,
+		Backlog: d.limits.MaxBacklog, ReplyTimeout: d.limits.ReplyTimeout, ReportDrops: d.options.ReportDrops,
 	})
-	c.session.Receive(&c.in)
-	if end := c.readFirstRoom(); end != nil {
+	if end := c.settle(a); end != nil {
 		c.session.Close(*end)
 		d.outside.Runner.Wait()
 		return nil, fmt.Errorf("earshot: join: %w", disconnect(*end))
 	}
-	if c.core.Enter(c.room, d.outside.Runner.Now()); !hello.Loads {
+	if !loads {
 		c.level = loaded
 	}
 	c.ctx, c.cancel = context.WithCancel(context.Background())
 	c.tasks.serve(c.ctx, c.core.World, d.outside.Runner)
 	return c, nil
-}
-
-func (c *Client) readFirstRoom() *wire.End {
-	switch f, ok := c.in.Next(c.limits.MaxBacklog); {
-	case !ok:
-		return &wire.End{Reason: wire.LinkLost, Detail: "the link ended before the server named a room"}
-	case f.Kind == wire.FrameBye:
-		return new(wire.ReadBye(f.Body))
-	case f.Kind != wire.FrameEnter || wire.ReadMessage(f.Body, &c.room) != nil:
-		return new(wire.Violation("bad room"))
-	}
-	return nil
 }
 
 // World returns the client's replicas. It is the same world in every room, so listeners, timers and attached values stay.
@@ -117,6 +104,9 @@ func (c *Client) Update() error {
 
 func (c *Client) update() {
 	c.tasks.run()
+	if c.resumer == nil && c.core.End == nil {
+		return
+	}
 	if c.in.Away && c.core.End == nil {
 		c.resume()
 	}
@@ -132,7 +122,12 @@ func (c *Client) update() {
 		if c.core.Next == nil {
 			return
 		}
-		c.unload()
+		if c.unload(); c.core.Redirect != nil && c.core.End == nil {
+			c.move(c.core.Redirect)
+			return
+		} else if c.core.Redirect != nil {
+			continue
+		}
 		c.room, c.level = *c.core.Next, toLoad
 		c.core.Enter(c.room, c.outside.Runner.Now())
 	}
@@ -167,7 +162,8 @@ func (c *Client) unload() {
 }
 
 func (c *Client) finish() {
-	c.err = disconnect(*c.core.End)
+	why := disconnect(*c.core.End)
+	why.URL, c.err = c.again, why
 	c.session.Close(*c.core.End)
 	c.cancel()
 	c.giveUpAttempt()

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"slices"
 
 	"github.com/earshot-net/earshot/internal/harness"
 	"github.com/earshot-net/earshot/internal/transport"
@@ -20,39 +21,41 @@ import (
 // from Update, after the calls made before it. The world is empty until the first Update, so listeners that are added
 // before then miss nothing.
 func Dial(ctx context.Context, url string, s *schema.Schema, options *ClientOptions) (*Client, error) {
-	d, room, err := newDialer(url, options)
-	if err = errors.Join(err, d.use(s)); err != nil {
+	d, err := newDialer(url, s, options)
+	if err != nil {
 		return nil, fmt.Errorf("earshot: dial: %w", err)
 	}
-	return d.join(ctx, room)
+	return d.join(ctx)
 }
 
 // Host is Dial from the server's own process, over a link in memory, to the room or pool of that name, or the oldest
 // for "". The host is an ordinary client with replicas of its own, so a game that works hosted works remote.
 // It waits for the room's next tick, so no room's own goroutine may call it.
 func (s *Server) Host(ctx context.Context, room string, options *ClientOptions) (*Client, error) {
-	d := &dialer{options: *orZero(options)}
+	d := &dialer{options: *orZero(options), entrance: address{room: room}}
 	var err error
 	if d.settings, err = newSettings(d.options.Limits, d.options.Logger, harness.Of(&d.options)); err != nil {
 		return nil, fmt.Errorf("earshot: host: %w", err)
 	}
 	d.schema, d.limits.MaxBacklog = s.schema, s.limits.MaxBacklog
-	d.connect = func(context.Context) (transport.Link, error) {
+	d.connect = func(context.Context, address) (transport.Link, error) {
 		near, far := transport.Pair(d.outside.Runner.Now)
 		(&caller{server: s, link: far, deadline: s.handshakeDeadline(), host: true}).await()
 		return near, nil
 	}
-	return d.join(ctx, room)
+	return d.join(ctx)
 }
 
-// ListRooms asks the server at a URL for its listed rooms. Of the options it uses the credentials and the roots.
-func ListRooms(ctx context.Context, url string, options *ClientOptions) ([]RoomInfo, error) {
-	d, _, err := newDialer(url, options)
+// ListRooms asks the server at a URL for the listed rooms that have the schema: its own, or those of its whole fleet.
+// If the URL names a pool, it lists only that pool's. Of the options it uses the credentials and the roots.
+func ListRooms(ctx context.Context, url string, s *schema.Schema, options *ClientOptions) ([]RoomInfo, error) {
+	d, err := newDialer(url, s, options)
 	if err != nil {
 		return nil, fmt.Errorf("earshot: list rooms: %w", err)
 	}
 	var rooms wire.Rooms
-	link, _, err := d.handshake(ctx, &wire.Hello{Purpose: wire.ToList}, answer{wire.FrameRooms, &rooms})
+	hello := &wire.Hello{Purpose: wire.ToList, SchemaHash: d.schema.Hash[:], Room: d.entrance.room}
+	link, _, _, err := d.handshake(ctx, d.entrance, hello, answer{wire.FrameRooms, &rooms})
 	if err != nil {
 		return nil, fmt.Errorf("earshot: list rooms: %w", err)
 	}
@@ -68,31 +71,30 @@ func ListRooms(ctx context.Context, url string, options *ClientOptions) ([]RoomI
 // dialer makes a client's links.
 type dialer struct {
 	settings
-	options ClientOptions
-	connect func(context.Context) (transport.Link, error)
+	options  ClientOptions
+	entrance address // that the game has dialled
+	connect  func(context.Context, address) (transport.Link, error)
 }
 
-func newDialer(url string, options *ClientOptions) (d *dialer, room string, err error) {
+func newDialer(url string, s *schema.Schema, options *ClientOptions) (d *dialer, err error) {
 	d = &dialer{options: *orZero(options)}
-	to, urlErr := locate(url)
+	var urlErr error
+	d.entrance, urlErr = locate(url)
 	d.settings, err = newSettings(d.options.Limits, d.options.Logger, harness.Of(&d.options))
-	d.connect = func(ctx context.Context) (transport.Link, error) {
-		if d.outside.Network != nil {
-			return d.outside.Network.Dial(), nil
-		}
-		return d.dial(ctx, to)
+	if d.connect = d.dial; d.outside.Network != nil {
+		d.connect = func(context.Context, address) (transport.Link, error) { return d.outside.Network.Dial(), nil }
 	}
-	return d, to.room, errors.Join(err, urlErr)
+	return d, errors.Join(err, urlErr, d.use(s))
 }
 
 // open makes a link and says hello on it.
-func (d *dialer) open(ctx context.Context, hello *wire.Hello) (transport.Link, error) {
+func (d *dialer) open(ctx context.Context, to address, hello *wire.Hello) (transport.Link, error) {
 	hello.Version, hello.Credentials = wire.Version, d.options.Credentials
 	greeting := wire.Batch{Stream: wire.AppendMessage(nil, wire.FrameHello, hello)}
 	if len(greeting.Stream) > wire.MaxHello {
 		return nil, fmt.Errorf("the credentials and the room's name take over %d bytes: send less", wire.MaxHello)
 	}
-	link, err := d.connect(ctx)
+	link, err := d.connect(ctx, to)
 	if err != nil {
 		return nil, err
 	}
@@ -109,44 +111,44 @@ type answer struct {
 	into wire.Message
 }
 
-// poll takes the answer if it has come, or returns why it never will.
-func (d *dialer) poll(link transport.Link, in *wire.Inbox, want answer) (done bool, end *wire.End) {
+// poll takes the answer and returns its kind if it has come, or returns why it never will.
+func (d *dialer) poll(link transport.Link, in *wire.Inbox, wanted ...answer) (kind byte, end *wire.End) {
 	link.Receive(in)
 	var theirs wire.SchemaLines
 	switch f, ok := in.Next(d.limits.MaxBacklog); {
 	case !ok:
 		in.Datagrams.Reset() // they are sent again
-		return false, in.End
-	case f.Kind == want.kind && wire.ReadMessage(f.Body, want.into) == nil:
-		return true, nil
-	case f.Kind == wire.FrameSchema && d.schema != nil && wire.ReadMessage(f.Body, &theirs) == nil:
-		return false, &wire.End{Reason: wire.SchemaMismatch, Detail: d.schema.Differences(theirs) + ": build both sides from the same code"}
+		return 0, in.End
+	case slices.ContainsFunc(wanted, func(a answer) bool { return f.Kind == a.kind && wire.ReadMessage(f.Body, a.into) == nil }):
+		return f.Kind, nil
+	case f.Kind == wire.FrameSchema && wire.ReadMessage(f.Body, &theirs) == nil:
+		return 0, &wire.End{Reason: wire.SchemaMismatch, Detail: d.schema.Differences(theirs) + ": build both sides from the same code"}
 	case f.Kind == wire.FrameBye:
-		return false, new(wire.ReadBye(f.Body))
+		return 0, new(wire.ReadBye(f.Body))
 	default:
-		return false, new(wire.Violation("bad answer to hello"))
+		return 0, new(wire.Violation("bad answer to hello"))
 	}
 }
 
 // handshake opens a link and waits for an answer, and then for the next frame to begin if a stream is to follow.
-func (d *dialer) handshake(caller context.Context, hello *wire.Hello, want answer) (transport.Link, *wire.Inbox, error) {
+func (d *dialer) handshake(caller context.Context, to address, hello *wire.Hello, wanted ...answer) (_ transport.Link, _ *wire.Inbox, kind byte, _ error) {
 	deadline := d.handshakeDeadline()
 	ctx, cancel := context.WithTimeout(caller, d.limits.HandshakeTimeout)
 	defer cancel()
-	link, err := d.open(ctx, hello)
+	link, err := d.open(ctx, to, hello)
 	if err != nil {
-		return nil, nil, err
+		return nil, nil, 0, err
 	}
-	in, answered := &wire.Inbox{}, false
+	in := &wire.Inbox{}
 	for {
 		var end *wire.End
-		if !answered {
-			answered, end = d.poll(link, in, want)
+		if kind == 0 {
+			kind, end = d.poll(link, in, wanted...)
 		} else {
 			link.Receive(in)
 		}
-		if answered && (hello.Purpose != wire.ToJoin || in.End != nil || in.HasFrame()) {
-			return link, in, nil
+		if kind != 0 && (kind != wire.FrameWelcome || in.End != nil || in.HasFrame()) {
+			return link, in, kind, nil
 		}
 		if end == nil && (ctx.Err() != nil || !d.outside.Runner.Now().Before(deadline)) {
 			end = &wire.End{Reason: wire.HandshakeTimeout, Detail: "the server did not answer: check that it calls Serve"}
@@ -155,7 +157,7 @@ func (d *dialer) handshake(caller context.Context, hello *wire.Hello, want answe
 			send(link, wire.FrameBye, end)
 			link.Close(*end)
 			d.outside.Runner.Await(caller, link.Done())
-			return nil, nil, errors.Join(disconnect(*end), context.Cause(caller))
+			return nil, nil, 0, errors.Join(disconnect(*end), context.Cause(caller))
 		}
 		d.outside.Runner.Await(ctx, link.Ready())
 	}

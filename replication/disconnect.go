@@ -32,6 +32,10 @@ const (
 	Draining          = Reason(wire.Draining)          // the server takes no new players
 	LoadTimeout       = Reason(wire.LoadTimeout)       // see Limits
 	LoadFailed        = Reason(wire.LoadFailed)        // Detail is the error that the client's Load gave
+	ServerFull        = Reason(wire.ServerFull)        // see Limits.MaxPlayers
+	ServerLost        = Reason(wire.ServerLost)        // the player's server has died or restarted; dialling again may well work
+	BadTicket         = Reason(wire.BadTicket)         // a seat on another node was not taken in time, or its ticket is false
+	Unavailable       = Reason(wire.Unavailable)       // the fleet cannot place players just now; dialling again later may well work
 	Traveled          = Reason(wire.Traveled)          // only in Leave, and the connection goes on; Detail is the name that it traveled to
 )
 
@@ -42,7 +46,7 @@ func (r Reason) Error() string {
 		NoSuchRoom: "no such room", HandshakeTimeout: "handshake timed out", ProtocolViolation: "protocol violation",
 		CallTooLarge: "call too large", Flooding: "flooding", TooSlow: "too slow", HandlerPanicked: "handler panicked",
 		Refused: "refused", RoomFull: "room full", Draining: "draining", LoadTimeout: "loading timed out", LoadFailed: "loading failed",
-		Traveled: "traveled",
+		ServerFull: "server full", ServerLost: "server lost", BadTicket: "bad ticket", Unavailable: "unavailable", Traveled: "traveled",
 	}
 	if r == 0 || int(r) >= len(names) {
 		return "reason " + strconv.Itoa(int(r))
@@ -56,6 +60,8 @@ type Disconnect struct {
 	Detail string
 	// Remote is set if the other side ended it, so that Reason and Detail are its word.
 	Remote bool
+	// URL is set with ServerLost if another node of the fleet has answered. It leads through that to what was first dialled.
+	URL string
 }
 
 func disconnect(end wire.End) *Disconnect {

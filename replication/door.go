@@ -1,16 +1,12 @@
 package replication
 
 import (
-	"bytes"
 	"context"
-	"crypto/rand"
 	"errors"
 	"fmt"
 	"time"
 
-	"github.com/earshot-net/earshot/internal/authority"
 	"github.com/earshot-net/earshot/internal/probe"
-	"github.com/earshot-net/earshot/internal/session"
 	"github.com/earshot-net/earshot/internal/transport"
 	"github.com/earshot-net/earshot/internal/wire"
 	"github.com/earshot-net/earshot/internal/world"
@@ -86,8 +82,13 @@ func (c *caller) answer(f wire.Frame) *wire.End {
 		return new(wire.Violation("bad hello"))
 	case hello.Purpose == wire.ToResume:
 		return c.resume()
-	case s.authenticate == nil:
-		return c.serve(nil)
+	case hello.Purpose == wire.ToRedeem:
+		return c.redeem(hello.Ticket)
+	case hello.Purpose == wire.ToAsk:
+		c.testify()
+		return nil
+	case s.authenticate == nil && s.fleet.Load() == nil:
+		return c.serve(s.ctx, nil)
 	}
 	s.outside.Runner.Go(func() { c.refuse(c.authenticate()) })
 	return nil
@@ -97,6 +98,9 @@ func (c *caller) authenticate() *wire.End {
 	s := c.server
 	ctx, cancel := context.WithTimeout(s.ctx, c.deadline.Sub(s.outside.Runner.Now()))
 	defer cancel()
+	if s.authenticate == nil {
+		return c.serve(ctx, nil)
+	}
 	var identity Identity
 	var err error
 	if panicked := world.Try(func() { identity, err = s.authenticate(ctx, c.hello.Credentials) }); panicked != nil {
@@ -113,88 +117,5 @@ func (c *caller) authenticate() *wire.End {
 		s.logger.Error("earshot: authentication failed", "error", err, "fix", "Return an rpc.Reject for a refusal that the client should be told.")
 		return &wire.End{Reason: wire.Refused, Detail: "authentication failed; the server's log says why"}
 	}
-	return c.serve(identity)
-}
-
-// serve gives a caller that may come in what it has come for.
-func (c *caller) serve(identity Identity) *wire.End {
-	s := c.server
-	if c.hello.Purpose == wire.ToList {
-		var rooms wire.Rooms
-		for _, info := range s.Rooms() {
-			rooms = append(rooms, wire.Room(info))
-		}
-		send(c.link, wire.FrameRooms, &rooms)
-		s.hangUp(c.link, wire.End{Reason: wire.Left})
-		return nil
-	}
-	if !bytes.Equal(c.hello.SchemaHash, s.schema.Hash[:]) {
-		send(c.link, wire.FrameSchema, (*wire.SchemaLines)(&s.schema.Lines))
-		return &wire.End{Reason: wire.SchemaMismatch}
-	}
-	taken, end := s.reserve(c.hello.Room, c.host, true)
-	if end != nil {
-		return end
-	}
-
-	g := &guest{
-		Peer:  &authority.Peer{ID: world.ConnID(s.lastConn.Add(1)), Carried: world.Carried{Identity: identity}},
-		token: rand.Text(), host: c.host, seat: taken, ready: !c.hello.Loads,
-	}
-	g.session = session.New(s.sessionConfig(s.limits.ResumeGrace), c.link, &c.in)
-	s.enrol(g.token, g.session)
-	send(c.link, wire.FrameWelcome, &wire.Welcome{
-		Conn: uint64(g.ID), Token: g.token, Grace: s.limits.ResumeGrace, MaxCall: s.limits.MaxClientCall, MaxNesting: s.limits.MaxNesting,
-	})
-	g.arrive()
-	return nil
-}
-
-func (c *caller) resume() *wire.End {
-	s := c.server
-	s.mu.Lock()
-	s.sessions.expire(s.outside.Runner.Now())
-	known := s.sessions.byToken[c.hello.Token]
-	s.mu.Unlock()
-	if known == nil {
-		return &wire.End{Reason: wire.LinkLost, Detail: "the server no longer knows this player: the grace period has passed, or it has restarted"}
-	}
-	return known.Resume(c.link, &c.in, c.hello.Attempt, c.hello.Received, true)
-}
-
-// sessions are those that can be resumed. One that the server ended stays for a while, in case the client missed why.
-type sessions struct {
-	byToken map[string]*session.Session
-	ended   []endedSession // oldest first
-}
-
-type endedSession struct {
-	token string
-	until time.Time
-}
-
-func (ss *sessions) expire(now time.Time) {
-	for ; len(ss.ended) > 0 && !now.Before(ss.ended[0].until); ss.ended = ss.ended[1:] {
-		delete(ss.byToken, ss.ended[0].token)
-	}
-}
-
-func (s *Server) enrol(token string, started *session.Session) {
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	if s.sessions.expire(s.outside.Runner.Now()); s.sessions.byToken == nil {
-		s.sessions.byToken = map[string]*session.Session{}
-	}
-	s.sessions.byToken[token] = started
-}
-
-func (s *Server) retire(token string, end wire.End) {
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	now := s.outside.Runner.Now()
-	if s.sessions.expire(now); end.Remote || end.Reason == wire.LinkLost {
-		delete(s.sessions.byToken, token)
-	} else {
-		s.sessions.ended = append(s.sessions.ended, endedSession{token, now.Add(s.limits.IdleTimeout + s.limits.ResumeGrace)})
-	}
+	return c.serve(ctx, identity)
 }

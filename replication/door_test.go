@@ -54,7 +54,7 @@ func TestOnlyARejectionsTextReachesARefusedClient(t *testing.T) {
 			equal(t, "detail", detailOf(err), detail)
 		}
 		mentions(t, strings.Join(log.take(), ""), "hunter2")
-		_, err := replication.ListRooms(l.t.Context(), l.server.URL(), l.clientOptions("banned"))
+		_, err := replication.ListRooms(l.t.Context(), l.server.URL(), testgame.Schema(), l.clientOptions("banned"))
 		is(t, err, replication.Refused)
 		_, err = l.tryDial(l.server.URL(), testgame.Schema(), l.clientOptions(strings.Repeat("x", 16<<10)))
 		mentions(t, fmt.Sprint(err), "send less")
@@ -122,7 +122,7 @@ func TestClientsListTheListedRooms(t *testing.T) {
 		must(t, err)
 		l.dial()
 		must(t, l.room.SetMetadata(map[string]string{"mode": "café"}))
-		rooms, err := replication.ListRooms(l.t.Context(), l.server.URL(), l.clientOptions(""))
+		rooms, err := replication.ListRooms(l.t.Context(), l.server.URL(), testgame.Schema(), l.clientOptions(""))
 		must(t, err)
 		equal(t, "rooms", rooms, []replication.RoomInfo{{Name: "lab", Level: "town", Players: 1, Capacity: 4, Metadata: map[string]string{"mode": "café"}}})
 	})

@@ -99,7 +99,7 @@ func ExampleServer_NewPool() {
 // usher is the rules of a room that sends each player on, carrying a greeting.
 type usher struct{}
 
-func (usher) Join(_ *actor.World, c *actor.Conn) { check(actor.Travel(c, "arena", "welcome")) }
+func (usher) Join(_ *actor.World, c *actor.Conn) { actor.Travel(c, "arena", "welcome", check) }
 
 func Example_travel() {
 	srv, err := replication.Listen("localhost:0", game.Schema(), nil)

@@ -2,7 +2,6 @@ package replication_test
 
 import (
 	"math"
-	"sync/atomic"
 	"testing"
 	"time"
 
@@ -13,7 +12,6 @@ import (
 	"github.com/earshot-net/earshot/internal/testgame"
 	"github.com/earshot-net/earshot/internal/wire"
 	"github.com/earshot-net/earshot/internal/world"
-	"github.com/earshot-net/earshot/replication"
 	"github.com/earshot-net/earshot/rpc"
 )
 
@@ -29,12 +27,12 @@ type session struct {
 	tamper func([]byte)
 }
 
-func (s *session) Join(c *world.Conn)                     { givePawn((*actor.Conn)(&c.Face)) }
-func (s *session) Leave(*world.Conn, wire.End)            {}
-func (s *session) Tick(time.Duration)                     {}
-func (s *session) Reserve(*world.Conn, string, any) error { return replication.NoSuchRoom }
-func (s *session) Queued() int                            { return 0 }
-func (s *session) Send(b *wire.Batch)                     { s.carry(b, &s.peer.In) }
+func (s *session) Join(c *world.Conn)                            { givePawn((*actor.Conn)(&c.Face)) }
+func (s *session) Leave(*world.Conn, wire.End)                   {}
+func (s *session) Tick(time.Duration)                            {}
+func (s *session) Reserve(*world.Conn, string, any, func(error)) {}
+func (s *session) Queued() int                                   { return 0 }
+func (s *session) Send(b *wire.Batch)                            { s.carry(b, &s.peer.In) }
 
 func (s *session) carry(from *wire.Batch, to *wire.Inbox) {
 	s.tamper(from.Stream)
@@ -48,15 +46,16 @@ func (s *session) carry(from *wire.Batch, to *wire.Inbox) {
 func newSession(log *rpc.Log, tamper func([]byte)) *session {
 	s := &session{tamper: tamper}
 	s.room = authority.New(authority.Config{
-		Schema: testTypes, TickRate: 30, Rules: s, IDs: new(atomic.Uint64), Drops: log, Logger: quiet,
+		Schema: testTypes, TickRate: 30, Rules: s, IDs: new(world.IDs), Drops: log, Logger: quiet,
 		Limits: authority.Limits{Limits: router.Limits{ClientCall: 1000, ServerCall: 1000, Nesting: 8}, State: 1000, CallRate: 1000, CallBurst: 100, Backlog: 1 << 20},
 	})
 	s.peer.ID, s.peer.Epoch = 1, 1
 	s.room.Join(&s.peer)
 	s.client = replica.New(replica.Config{
 		Schema: testTypes, Sender: s, Drops: log, Backlog: 1 << 20, ReportDrops: true,
-		Welcome: wire.Welcome{Conn: 1, MaxCall: 1000, MaxNesting: 8},
+		Conn: 1,
 	})
+	s.client.Welcomed(wire.Welcome{MaxCall: 1000, MaxNesting: 8})
 	s.client.Enter(wire.Enter{Epoch: 1, Tick: 1, TickRate: 30}, time.Time{})
 	return s
 }

@@ -1,7 +1,6 @@
 package replication
 
 import (
-	"fmt"
 	"slices"
 	"time"
 
@@ -9,7 +8,6 @@ import (
 	"github.com/earshot-net/earshot/internal/probe"
 	"github.com/earshot-net/earshot/internal/session"
 	"github.com/earshot-net/earshot/internal/wire"
-	"github.com/earshot-net/earshot/internal/world"
 )
 
 // guest is a player's connection, on the server. It belongs to the goroutine of the room where it has its seat.
@@ -17,16 +15,15 @@ type guest struct {
 	*authority.Peer // a new one for each stay
 	session         *session.Session
 	token           string
-	host            bool
+	host, browser   bool
 
 	seat     seat
 	ready    bool      // it needs no loading
 	deadline time.Time // for loading
 	hungUp   bool
 
-	// Where it is traveling to, and with what.
-	destination seat
-	luggage     any
+	destination destination
+	redirected  bool // it has been sent to another server, and has no seat
 }
 
 // arrive hands a guest to the room where it has its seat, which names the level in its next tick.
@@ -79,6 +76,9 @@ func (r *Room) pollLoading() {
 		if !ready {
 			ready, end = r.core.AwaitReady(g.Peer)
 		}
+		if ready && g.redirected {
+			ready, end = false, new(wire.Violation("ready for a room that it has left"))
+		}
 		if !ready && end == nil {
 			if g.flush(); r.server.outside.Runner.Now().Before(g.deadline) {
 				continue
@@ -112,42 +112,22 @@ func (r *Room) send() {
 	})
 }
 
-// Reserve implements authority.Rules.
-func (h *hooks) Reserve(c *world.Conn, room string, luggage any) error {
-	r := h.room
-	g := r.guests[slices.IndexFunc(r.guests, func(g *guest) bool { return g.ID == c.ID && g.End == nil })]
-	to, end := r.server.reserve(room, g.host, false)
-	if end != nil {
-		return fmt.Errorf("%w: %s", Reason(end.Reason), end.Detail)
-	}
-	g.destination, g.luggage = to, luggage
-	return nil
-}
-
-// moveOn frees the seat of a guest that has left, and sends a traveler to its next.
-func (g *guest) moveOn() {
-	g.seat.room.server.release(g.seat)
-	if last := g.Peer; last.End.Reason == wire.Traveled {
-		carried := world.Carried{Luggage: g.luggage, Identity: last.Carried.Identity}
-		g.Peer = &authority.Peer{ID: last.ID, Epoch: last.Epoch, Carried: carried, Former: last.Former, In: last.In}
-		g.seat, g.destination, g.luggage = g.destination, seat{}, nil
-		g.arrive()
-	}
-}
-
-// dismiss ends the connection of a guest that has a seat and has not joined.
+// dismiss ends the connection of a guest that has not joined.
 func (g *guest) dismiss(end wire.End) {
 	g.Out.Stream = wire.AppendMessage(g.Out.Stream, wire.FrameBye, &end)
 	g.session.Send(&g.Out) // not flush: this may be off the room's goroutine
-	g.hangUp(end)
-	g.seat.room.server.release(g.seat)
+	if g.hangUp(end); !g.redirected {
+		g.seat.room.server.release(g.seat)
+	}
 }
 
 func (g *guest) hangUp(end wire.End) {
 	if !g.hungUp {
 		g.hungUp = true
 		g.session.Close(end)
-		probe.Of(g.seat.room.server).Disconnected(end.Reason)
+		if !g.redirected {
+			probe.Of(g.seat.room.server).Disconnected(end.Reason)
+		}
 		g.seat.room.server.retire(g.token, end)
 	}
 }

@@ -13,6 +13,8 @@ import (
 
 // Limits protect a server from its clients, and clients from a server. A zero field means its default.
 type Limits struct {
+	// MaxPlayers is the most players in all of a server's rooms: 10,000. A fleet fills its nodes in proportion to it.
+	MaxPlayers int
 	// MaxClientCall is the most bytes of arguments, or of a reply, from a client: 64 KiB. Past it the stub refuses, and
 	// a client that sends anyway is disconnected.
 	MaxClientCall int
@@ -47,11 +49,12 @@ type Limits struct {
 }
 
 func (l Limits) withDefaults() (Limits, error) {
-	if min(l.MaxClientCall, l.MaxNesting, l.MaxServerCall, l.MaxState, l.CallRate, l.CallBurst, l.MaxBacklog, l.Bandwidth) < 0 ||
+	if min(l.MaxPlayers, l.MaxClientCall, l.MaxNesting, l.MaxServerCall, l.MaxState, l.CallRate, l.CallBurst, l.MaxBacklog, l.Bandwidth) < 0 ||
 		min(l.HandshakeTimeout, l.IdleTimeout, l.ResumeGrace, l.LoadTimeout, l.ReplyTimeout, l.MaxRewind) < 0 {
 		return l, fmt.Errorf("a limit is negative: use 0 for its default, in %+v", l)
 	}
 	const most = 1 << 30 // so that sums of sizes fit an int everywhere
+	l.MaxPlayers = min(cmp.Or(l.MaxPlayers, 10_000), most/4)
 	l.MaxClientCall = min(cmp.Or(l.MaxClientCall, 64<<10), most)
 	l.MaxNesting = min(cmp.Or(l.MaxNesting, 32), wire.Trusted.Nesting)
 	l.MaxBacklog = min(cmp.Or(l.MaxBacklog, 16<<20), most)

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"reflect"
+	"slices"
 	"time"
 
 	"github.com/earshot-net/earshot/actor"
@@ -19,7 +20,7 @@ func (r *Room) start(newRules func() Rules) error {
 	s := r.server
 	r.core = authority.New(authority.Config{
 		Name: r.name, Schema: s.schema, TickRate: r.tickRate, Limits: s.limits.forRoom(), Rules: &r.hooks,
-		IDs: &s.lastActor, Drops: s.drops, Logger: s.logger,
+		IDs: &s.actorIDs, Drops: s.drops, Logger: s.logger,
 	})
 	w := r.core.World
 	r.hooks.world, w.Env[reflect.TypeOf(r)] = (*actor.World)(&w.Face), r
@@ -59,10 +60,25 @@ func (r *Room) step(next time.Time) bool {
 			r.shutDown(wire.End{Reason: reason})
 		}
 	}()
-	if r.err == nil && r.try(r.runTick) {
-		reason = closing
+	work := r.runTick
+	if !r.closeBy.IsZero() {
+		work = r.tasks.run
+	}
+	if r.err == nil && r.try(work) {
+		if reason = closing; closing == wire.RoomClosed && r.awaitsTravelers() {
+			reason = 0
+		}
 	}
 	return reason == 0
+}
+
+// awaitsTravelers reports whether a room that has had its last tick must stay for players whom it has sent away, and who
+// have no seat yet.
+func (r *Room) awaitsTravelers() bool {
+	if r.closeBy.IsZero() {
+		r.closeBy = r.server.handshakeDeadline()
+	}
+	return slices.ContainsFunc(r.guests, func(g *guest) bool { return g.Packing() }) && r.server.outside.Runner.Now().Before(r.closeBy)
 }
 
 // try reports whether fn got through without a panic.
@@ -82,7 +98,9 @@ func (r *Room) runTick() {
 	r.meter.Begin(probe.Of(r.server), r.core)
 	r.tasks.run()
 	for _, g := range r.guests {
-		g.receive()
+		if !g.Packing() {
+			g.receive()
+		}
 	}
 	r.pollLoading()
 	if s := r.server; s.listener != nil && s.inStep.Load() {
@@ -103,11 +121,11 @@ func (r *Room) shutDown(end wire.End) {
 		}
 	}
 	insist(r.core.Empty)
-	for _, g := range r.loading {
-		g.dismiss(end)
-	}
 	for _, g := range r.guests {
 		g.moveOn()
+	}
+	for _, g := range r.loading {
+		g.dismiss(end)
 	}
 	r.loading, r.guests = nil, nil
 	r.try(r.hooks.Stop)

@@ -16,6 +16,8 @@ import (
 	"github.com/earshot-net/earshot/internal/transport/quiclink"
 )
 
+const inBrowser = false
+
 func (set *settings) socket(open func() (net.PacketConn, error)) (net.PacketConn, error) {
 	if set.outside.Socket != nil {
 		return set.outside.Socket(), nil

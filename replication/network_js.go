@@ -11,6 +11,8 @@ import (
 	"github.com/earshot-net/earshot/internal/transport/weblink"
 )
 
+const inBrowser = true
+
 func (s *Server) listen(string, *ServerOptions) error {
 	return errors.New("a browser has no UDP socket: run the server as a program of its own")
 }
@@ -19,7 +21,7 @@ func (s *Server) listen(string, *ServerOptions) error {
 func locate(raw string) (address, error) {
 	if raw = strings.TrimSpace(raw); strings.HasPrefix(raw, scheme+":") {
 		a, err := parseAddress(raw)
-		if a.fingerprint != "" {
+		if a.site.URL = "https://" + a.hostPort + weblink.Path; a.fingerprint != "" {
 			err = errors.New(`a browser cannot verify a server by its fingerprint: dial the address of the server's page, or "" for this one`)
 		}
 		return a, err
@@ -36,7 +38,7 @@ func locate(raw string) (address, error) {
 
 // dial reads the site's file for each link, since the certificates in it change.
 func (d *dialer) dial(ctx context.Context, to address) (transport.Link, error) {
-	site, err := weblink.Site{URL: "https://" + to.hostPort + weblink.Path}, weblink.Supported()
+	site, err := to.site, weblink.Supported()
 	if err == nil && to.siteFile != "" {
 		site, err = weblink.Fetch(ctx, to.siteFile)
 	}

@@ -74,13 +74,16 @@ func checkMetadata(level string, metadata map[string]string) error {
 	return nil
 }
 
-// PoolOptions say how a pool places players. They need Instances or Room.Capacity.
+// PoolOptions say how a pool places players. They need Instances, ByName or Room.Capacity.
 type PoolOptions struct {
 	Room RoomOptions
 	// Instances keeps that many rooms open, and places players in each in turn. With 0, the pool fills its oldest room
 	// that has a free seat, opens another when there is none, and closes each when its last player has gone.
 	Instances int
-	// MaxRooms is the most rooms that it opens in that second way. The default is 1,000.
+	// ByName lets players choose the room. The pool "party" then opens "party/anything" for the first who asks for that,
+	// and closes it after the last.
+	ByName bool
+	// MaxRooms is the most rooms that it opens on demand, on this server. The default is 1,000.
 	MaxRooms int
 }
 

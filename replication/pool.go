@@ -5,15 +5,20 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/earshot-net/earshot/internal/placement"
 )
 
 // Pool is many rooms of one kind under one name. Clients that dial or travel to that name are placed in one of them.
-// Its rooms are called after it: "duel/1", "duel/2" and so on.
+// Its rooms are called after it: "duel/1", "duel/2" and so on, or in a fleet "duel/417.1", with the node's number.
 type Pool struct {
 	server              *Server
 	name                string
 	newRules            func() Rules
 	room                RoomOptions
+	kind                placement.Kind
 	instances, maxRooms int
 
 	// The server's lock guards these.
@@ -25,6 +30,11 @@ type Pool struct {
 func (s *Server) NewPool(name string, newRules func() Rules, options *PoolOptions) (*Pool, error) {
 	o := orZero(options)
 	p := &Pool{server: s, name: name, newRules: newRules, room: o.Room, instances: o.Instances, maxRooms: cmp.Or(o.MaxRooms, 1000)}
+	if p.kind = placement.Filling; o.ByName {
+		p.kind = placement.ByName
+	} else if o.Instances > 0 {
+		p.kind = placement.Instances
+	}
 	if err := p.open(); err != nil {
 		return nil, fmt.Errorf("earshot: new pool %q: %w", name, err)
 	}
@@ -40,7 +50,9 @@ func (p *Pool) open() error {
 		return errors.New("pass a function that returns new rules for each room")
 	case p.instances < 0 || p.maxRooms < 0:
 		return errors.New("PoolOptions has a negative number: use 0 for its default")
-	case p.instances == 0 && p.room.Capacity == 0:
+	case p.kind == placement.ByName && (p.instances > 0 || strings.Contains(p.name, "/")):
+		return errors.New("a pool that goes ByName has no Instances, and no slash in its own name")
+	case p.kind == placement.Filling && p.room.Capacity == 0:
 		return errors.New("its first room would never fill: set PoolOptions.Room.Capacity, or Instances")
 	}
 	var fresh []*Room
@@ -48,6 +60,8 @@ func (p *Pool) open() error {
 	s.whileOpen(func() {
 		if err = s.checkName(p.name); err == nil {
 			s.pools[p.name], s.entrances = p, append(s.entrances, p.name)
+			s.askedFor(p.name)
+			s.changed()
 			for range p.instances {
 				fresh = append(fresh, p.add())
 			}
@@ -65,35 +79,48 @@ func (p *Pool) open() error {
 	return err
 }
 
-// add lists a room, which the caller must then start.
+// add lists a room with a name of the pool's making. The caller must start it.
 func (p *Pool) add() *Room {
+	prefix := p.name + "/"
+	if f := p.server.fleet.Load(); f != nil {
+		prefix += strconv.Itoa(f.number) + "."
+	}
 	for {
 		p.made++
-		if name := fmt.Sprintf("%s/%d", p.name, p.made); p.server.rooms[name] == nil && p.server.pools[name] == nil {
-			p.rooms = append(p.rooms, p.server.newRoom(name, p, p.room))
-			return p.rooms[len(p.rooms)-1]
+		if name := prefix + strconv.Itoa(p.made); p.server.rooms[name] == nil && p.server.pools[name] == nil {
+			return p.addNamed(name)
 		}
 	}
 }
 
-// pick returns a room with a free seat, or nil. If that is a fresh one, the caller must start it.
-func (p *Pool) pick() (r, fresh *Room) {
-	if len(p.rooms) < p.instances { // one has closed or failed
-		fresh = p.add()
-		return fresh, fresh
+func (p *Pool) addNamed(name string) *Room {
+	p.rooms = append(p.rooms, p.server.newRoom(name, p, p.room))
+	return p.rooms[len(p.rooms)-1]
+}
+
+// pick returns a room with a free seat, or nil. If it has just added that, the caller must start it.
+func (p *Pool) pick(w wish) *Room {
+	mayOpen := !w.onlyIfOpen && len(p.rooms) < p.maxRooms
+	switch {
+	case p.kind == placement.ByName && mayOpen:
+		return p.addNamed(w.name)
+	case p.kind == placement.ByName:
+		return nil
+	case len(p.rooms) < p.instances: // one has closed or failed
+		return p.add()
 	}
 	for i := range p.rooms {
 		if p.instances > 0 {
 			i, p.turn = p.turn%len(p.rooms), p.turn%len(p.rooms)+1
 		}
 		if p.rooms[i].hasSeat() {
-			return p.rooms[i], nil
+			return p.rooms[i]
 		}
 	}
-	if p.instances == 0 && len(p.rooms) < p.maxRooms {
-		fresh = p.add()
+	if p.kind == placement.Filling && mayOpen {
+		return p.add()
 	}
-	return fresh, fresh
+	return nil
 }
 
 // URL is what clients dial to be placed in the pool.
@@ -107,6 +134,7 @@ func (p *Pool) Close() {
 	if s.pools[p.name] == p {
 		delete(s.pools, p.name)
 		s.closeEntrance(p.name)
+		s.changed()
 	}
 	for _, r := range slices.Clone(p.rooms) {
 		r.close()

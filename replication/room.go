@@ -44,6 +44,7 @@ type Room struct {
 	cancel          context.CancelFunc // of its slow work
 	loading, guests []*guest
 	next            time.Time // when the next tick is due
+	closeBy         time.Time // set once it has had its last
 }
 
 // RoomInfo describes a room.
@@ -58,10 +59,15 @@ type RoomInfo struct {
 }
 
 // NewRoom runs the rules' Start and opens a room, which ticks from then on. The rules may be nil.
+//
+// In a fleet it waits for the directory to give it the name, so a room that opens another should do that with actor.Go.
 func (s *Server) NewRoom(name string, rules Rules, options *RoomOptions) (*Room, error) {
 	var r *Room
 	o := *orZero(options)
 	err := cmp.Or(o.check(), checkRules(rules))
+	if err == nil {
+		err = s.claim(name)
+	}
 	if err == nil && !s.whileOpen(func() {
 		if err = s.checkName(name); err == nil {
 			r = s.newRoom(name, nil, o)
@@ -76,6 +82,20 @@ func (s *Server) NewRoom(name string, rules Rules, options *RoomOptions) (*Room,
 		return nil, fmt.Errorf("earshot: new room %q: %w", name, err)
 	}
 	return r, nil
+}
+
+// claim gets a name from the fleet, if there is one.
+func (s *Server) claim(name string) error {
+	err, f := errServerClosed, s.fleet.Load()
+	s.whileOpen(func() {
+		if err = s.checkName(name); err == nil {
+			s.askedFor(name)
+		}
+	})
+	if err != nil || f == nil {
+		return err
+	}
+	return f.Claim(s.ctx, name)
 }
 
 // newRoom lists a room, under the lock. Its loop waits for start, and clients that come meanwhile just queue.

@@ -156,3 +156,26 @@ func TestADrainEndsWhenTheLastPlayerHasGone(t *testing.T) {
 	equal(t, "Drain hooks", r.drained, 1)
 	equal(t, "the client's reason", detailOf(c.Err()), "back soon")
 }
+
+func TestAPoolThatGoesByNameOpensWhatIsAskedForUpToItsLimit(t *testing.T) {
+	net := newNet(t, &nettest.Options{Limits: replication.Limits{MaxPlayers: 4}})
+	options := &replication.PoolOptions{ByName: true, MaxRooms: 2, Room: replication.RoomOptions{Capacity: 2}}
+	_, err := net.Server.NewPool("party", func() replication.Rules { return nil }, options)
+	must(t, err)
+	enter(t, net, "party/a", nil)
+	enter(t, net, "party/a", nil)
+	last := enter(t, net, "party/b c/é", nil)
+	is(t, refusal(net, "party/a"), replication.RoomFull)
+	is(t, refusal(net, "party/c"), replication.RoomFull)
+	mentions(t, refusal(net, "party").Error(), "add a slash")
+	is(t, refusal(net, "party/"+strings.Repeat("x", 251)), replication.NoSuchRoom)
+	equal(t, "rooms", occupancy(net.Server), "test=0 party/a=2 party/b c/é=1")
+
+	last.Close()
+	net.Step(3)
+	enter(t, net, "party/"+strings.Repeat("x", 250), nil)
+	enter(t, net, "test", nil)
+	is(t, refusal(net, "test"), replication.ServerFull)
+	_, err = net.Server.NewPool("a/b", func() replication.Rules { return nil }, options)
+	mentions(t, err.Error(), "no slash")
+}

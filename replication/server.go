@@ -6,6 +6,7 @@ package replication
 
 import (
 	"context"
+	"crypto/rand"
 	"errors"
 	"fmt"
 	"sync"
@@ -14,6 +15,7 @@ import (
 	"github.com/earshot-net/earshot/internal/harness"
 	"github.com/earshot-net/earshot/internal/probe"
 	"github.com/earshot-net/earshot/internal/transport"
+	"github.com/earshot-net/earshot/internal/world"
 	"github.com/earshot-net/earshot/replication/schema"
 	"github.com/earshot-net/earshot/rpc"
 )
@@ -29,7 +31,9 @@ type Server struct {
 	drops        *rpc.Log
 	authenticate func(context.Context, string) (Identity, error)
 
-	lastActor, lastConn atomic.Uint64
+	actorIDs, connIDs world.IDs
+	instance          string // starts every token, to tell those of an earlier run
+	fleet             atomic.Pointer[membership]
 	// inStep is set if all rooms tick together, so that nobody reads a link in between.
 	inStep atomic.Bool
 
@@ -54,11 +58,11 @@ func Listen(addr string, s *schema.Schema, options *ServerOptions) (*Server, err
 	err = errors.Join(err, set.use(s))
 	srv := &Server{
 		settings: set, address: address{hostPort: addr}, drops: rpc.NewLog(set.logger), authenticate: options.Authenticate,
-		closed: make(chan struct{}), directory: newDirectory(),
+		closed: make(chan struct{}), directory: newDirectory(), instance: rand.Text()[:8],
 	}
 	srv.ctx, srv.stop = context.WithCancel(context.Background())
 	hub := probe.Of(srv)
-	hub.Schema, hub.Life, hub.Logger = set.schema, srv.ctx, set.logger
+	hub.Schema, hub.Life, hub.Logger, hub.Server = set.schema, srv.ctx, set.logger, node{srv}
 	if err == nil && set.outside.Network != nil {
 		set.outside.Network.Listen(srv.greet)
 	} else if err == nil {
@@ -75,9 +79,7 @@ func Listen(addr string, s *schema.Schema, options *ServerOptions) (*Server, err
 func (s *Server) URL() string { return s.address.String() }
 
 func (s *Server) urlOf(name string) string {
-	a := s.address
-	a.room = name
-	return a.String()
+	return s.address.leadingTo(name)
 }
 
 // Drops holds the drops of all rooms.
@@ -113,6 +115,7 @@ func (s *Server) cancel() { s.whileOpen(s.stop) }
 
 // Drain refuses new players, tells each room's rules, and closes the server once the last player has left or ctx ends.
 // Those who are in may still travel and resume. It returns ctx's error if any had to be sent away.
+// In a fleet, it sends new players to other nodes, but for those who ask for one of its rooms by name.
 // Like Close, it must not be called from a room's own goroutine.
 func (s *Server) Drain(ctx context.Context) error {
 	var drained chan struct{}
@@ -123,6 +126,7 @@ func (s *Server) Drain(ctx context.Context) error {
 				r.tasks.add(task{run: r.hooks.Drain})
 			}
 			s.noteOccupancy()
+			s.changed()
 		}
 		drained = s.drained
 	})

@@ -68,7 +68,7 @@ func TestACallToATravelerRunsOrIsADrop(t *testing.T) {
 
 	pawn := pawnOf(t, c.Conn)
 	must(t, pawn.ClientTell(1))
-	must(t, actor.Travel(c.Conn, "cave", 0))
+	actor.Travel(c.Conn, "cave", 0, func(err error) { t.Error(err) })
 	net.ExpectDrops(cause("tell", rpc.LeftRoom))
 	if _, dropped := errors.AsType[*rpc.Drop](pawn.ClientTell(2)); !dropped {
 		t.Error("a call to a player who has set off is no drop")
@@ -129,7 +129,7 @@ func TestATravelerSeesOnlyTheNewRoom(t *testing.T) {
 	c := join(net, awful)
 	seen, id := watch(c.World()), c.Conn.ID()
 
-	must(t, actor.Travel(c.Conn, "cave", luggage{7}))
+	actor.Travel(c.Conn, "cave", luggage{7}, func(err error) { t.Error(err) })
 	net.Run(5 * time.Second)
 	server.expect(t, "disconnected: traveled: cave", "ada brings 7")
 	seen.expect(t, "despawn well N=0: closed", "spawn bat N=0")
@@ -145,7 +145,7 @@ func TestACallFromTheOldRoomIsADrop(t *testing.T) {
 	newRoom(t, net, "cave", nil, nil)
 	c := join(net, slow)
 	old, fresh := watch(net.World()), watch(net.WorldOf("cave"))
-	must(t, actor.Travel(c.Conn, "cave", 0))
+	actor.Travel(c.Conn, "cave", 0, func(err error) { t.Error(err) })
 	net.ExpectDrops(cause("ping", rpc.LeftRoom))
 	must(t, pawnOf(t, c.World().Self()).ServerPing(1))
 	net.Run(time.Second)
@@ -158,9 +158,9 @@ func TestAPlayerWithNoSeatAheadStays(t *testing.T) {
 	net := newNet(t, nil)
 	newRoom(t, net, "cell", nil, &replication.RoomOptions{Capacity: 1})
 	first, second := join(net, perfect), join(net, perfect)
-	must(t, actor.Travel(first.Conn, "cell", 0))
-	is(t, actor.Travel(second.Conn, "cell", 0), replication.RoomFull)
-	is(t, actor.Travel(second.Conn, "nowhere", 0), replication.NoSuchRoom)
+	actor.Travel(first.Conn, "cell", 0, func(err error) { t.Error(err) })
+	is(t, travelError(second.Conn, "cell"), replication.RoomFull)
+	is(t, travelError(second.Conn, "nowhere"), replication.NoSuchRoom)
 	net.Step(5)
 	must(t, second.Err())
 	equal(t, "seats", occupancy(net.Server), "test=1 cell=1")
@@ -170,7 +170,7 @@ func TestARoomThatClosesAheadOfATravelerSaysSo(t *testing.T) {
 	net := newNet(t, nil)
 	ahead := newRoom(t, net, "cave", nil, nil)
 	c := join(net, slow)
-	must(t, actor.Travel(c.Conn, "cave", 0))
+	actor.Travel(c.Conn, "cave", 0, func(err error) { t.Error(err) })
 	ahead.Close()
 	net.Run(time.Second)
 	is(t, c.Err(), replication.RoomClosed)
@@ -179,7 +179,7 @@ func TestARoomThatClosesAheadOfATravelerSaysSo(t *testing.T) {
 
 func TestAHandlerThatSendsItsCallerAwayStillReplies(t *testing.T) {
 	for name, sendAway := range map[string]func(*actor.Conn){
-		"travel": func(c *actor.Conn) { must(t, actor.Travel(c, "cave", 0)) },
+		"travel": func(c *actor.Conn) { actor.Travel(c, "cave", 0, func(err error) { t.Error(err) }) },
 		"kick":   func(c *actor.Conn) { c.Kick("") },
 	} {
 		net := newNet(t, nil)
@@ -198,7 +198,7 @@ func TestACallRightBehindOneThatTravelsIsADrop(t *testing.T) {
 	newRoom(t, net, "cave", nil, nil)
 	c := join(net, perfect)
 	testgame.OnThingNudge(net.World(), func(pawn *thing, _ int) {
-		must(t, actor.Travel(c.Conn, "cave", 0))
+		actor.Travel(c.Conn, "cave", 0, func(err error) { t.Error(err) })
 		actor.Destroy(pawn)
 	})
 	pawn := pawnOf(t, c.World().Self())
@@ -206,4 +206,9 @@ func TestACallRightBehindOneThatTravelsIsADrop(t *testing.T) {
 	must(t, errors.Join(pawn.ServerNudge(1), pawn.ServerPing(2)))
 	net.Step(5)
 	equal(t, "drops", net.Server.Drops().Counts(), counts{cause("ping", rpc.LeftRoom): 1})
+}
+
+func travelError(c *actor.Conn, room string) (err error) {
+	actor.Travel(c, room, 0, func(why error) { err = why })
+	return err
 }

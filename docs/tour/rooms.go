@@ -27,8 +27,8 @@ func Loading(loadLevel func(string) error, unloadLevel func(string)) *replicatio
 
 type Loadout struct{ Ammo int }
 
-func SetOff(c *actor.Conn) error {
-	return actor.Travel(c, "duel", Loadout{Ammo: 30})
+func SetOff(c *actor.Conn) {
+	actor.Travel(c, "duel", Loadout{Ammo: 30}, func(err error) { fmt.Println("it stays:", err) })
 }
 
 type Duel struct{}
@@ -52,7 +52,7 @@ func Guarded(lookUp func(context.Context, string) (Account, bool)) *replication.
 }
 
 func PrintRooms(ctx context.Context, url string) error {
-	rooms, err := replication.ListRooms(ctx, url, nil)
+	rooms, err := replication.ListRooms(ctx, url, game.Schema(), nil)
 	for _, room := range rooms {
 		fmt.Printf("%q: %d of %d\n", room.Name, room.Players, room.Capacity)
 	}

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"io"
 
+	"github.com/earshot-net/earshot/examples/coins/bot"
 	"github.com/earshot-net/earshot/examples/coins/game"
 	"github.com/earshot-net/earshot/examples/internal/launch"
 	"github.com/earshot-net/earshot/replication"
@@ -26,7 +27,7 @@ func run(ctx context.Context, o launch.Options, out io.Writer) error {
 			return &replication.ClientOptions{Load: stages[player].Load, Unload: stages[player].Unload}
 		},
 		Connected: func(player int, c *replication.Client) {
-			chaseCoins(c.World(), stages[player])
+			bot.ChaseCoins(c.World(), stages[player])
 			news.follow(player, c)
 		},
 		Summary: func() {

@@ -37,6 +37,10 @@ func (p *Peer) admit() {
 		case wire.FrameBye:
 			runUpTo(everything)
 		}
+		if p.Packing() {
+			p.In.Back()
+			break
+		}
 		if !p.readFrame(f) {
 			break
 		}
@@ -45,7 +49,7 @@ func (p *Peer) admit() {
 	p.runInputs()
 	p.In.Discard()
 	p.In.Datagrams.Reset()
-	if p.In.End != nil {
+	if p.In.End != nil && !p.Packing() {
 		p.end(*p.In.End)
 	}
 	p.forgetRates()
@@ -55,9 +59,9 @@ func (r *Room) frameLimit() int {
 	return max(r.config.Limits.ClientCall, wire.MaxDatagram) + wire.CallOverhead
 }
 
-// deaf reports whether the client is no longer this room's to read. After any other end, its calls are recorded as drops.
+// deaf reports whether the client is not this room's to read, for now or for good. After any other end, its calls are recorded as drops.
 func (p *Peer) deaf() bool {
-	return p.End != nil && p.End.Reason != wire.Kicked && p.End.Reason != wire.HandlerPanicked
+	return p.Packing() || p.End != nil && p.End.Reason != wire.Kicked && p.End.Reason != wire.HandlerPanicked
 }
 
 func (p *Peer) readDatagrams() []unreliableCall {

@@ -9,7 +9,7 @@ import (
 )
 
 // NextID implements world.Authority, as do the other exported methods here.
-func (r *Room) NextID() world.ID { return world.ID(r.config.IDs.Add(1)) }
+func (r *Room) NextID() world.ID { return world.ID(r.config.IDs.Next()) }
 
 // Spawned shows an actor to its owner at once. Others get it when it is called, or at the end of the tick.
 func (r *Room) Spawned(h *world.Header) {
@@ -85,15 +85,31 @@ func (r *Room) Kick(c *world.Conn, message string) {
 }
 
 // Travel ends a connection's stay, if it can have a seat elsewhere.
-func (r *Room) Travel(c *world.Conn, room string, carried any) error {
-	if r.peerOf(c) == nil {
-		return fmt.Errorf("earshot: travel to %q: connection %d has left: check Connected first", room, c.ID)
+// Until that is known its calls wait, or it could spend here what it has packed.
+func (r *Room) Travel(c *world.Conn, room string, carried any, refused func(error)) {
+	refuse := func(err error) {
+		if err = fmt.Errorf("earshot: travel to %q: %w", room, err); refused != nil {
+			refused(err)
+		} else {
+			r.config.Logger.Warn("earshot: travel refused", "room", r.config.Name, "conn", c.ID, "error", err)
+		}
 	}
-	if err := r.config.Rules.Reserve(c, room, carried); err != nil {
-		return fmt.Errorf("earshot: travel to %q: %w", room, err)
+	p := r.peerOf(c)
+	switch {
+	case p == nil:
+		refuse(fmt.Errorf("connection %d has left: check Connected first", c.ID))
+	case c.Packing:
+		refuse(fmt.Errorf("connection %d is about to travel already: check Connected first", c.ID))
+	default:
+		c.Packing = true
+		r.config.Rules.Reserve(c, room, carried, func(err error) {
+			if c.Packing = false; err != nil {
+				refuse(err)
+			} else {
+				p.end(wire.End{Reason: wire.Traveled, Detail: room})
+			}
+		})
 	}
-	r.bySlot[c.Slot].end(wire.End{Reason: wire.Traveled, Detail: room})
-	return nil
 }
 
 // sync captures an actor outside the tick's own scan, and so with no update of the views to follow.

@@ -99,6 +99,9 @@ func (p *Peer) outstanding(e *entry) bool {
 	return e.phase != acknowledged && e.baseTick > p.ledger.appliedFrame
 }
 
+// Packing reports whether it waits for a seat elsewhere. Its inbox is not read then, and need not be filled.
+func (p *Peer) Packing() bool { return p.conn.Packing }
+
 // Left reports whether the rules have seen the peer off.
 func (p *Peer) Left() bool { return p.conn.Gone }
 

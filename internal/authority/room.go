@@ -9,7 +9,6 @@ package authority
 import (
 	"log/slog"
 	"slices"
-	"sync/atomic"
 	"time"
 
 	"github.com/earshot-net/earshot/internal/catalog"
@@ -27,7 +26,7 @@ type Config struct {
 	TickRate int
 	Limits   Limits
 	Rules    Rules
-	IDs      *atomic.Uint64 // the server's last actor id
+	IDs      *world.IDs // of the server's actors
 	Drops    *rpc.Log
 	Logger   *slog.Logger
 }
@@ -47,8 +46,8 @@ type Rules interface {
 	Join(*world.Conn)
 	Leave(*world.Conn, wire.End)
 	Tick(dt time.Duration)
-	// Reserve finds a connection a seat in another room.
-	Reserve(c *world.Conn, room string, carried any) error
+	// Reserve finds a connection a seat in another room, and calls done on this room's goroutine, at once or later.
+	Reserve(c *world.Conn, room string, carried any, done func(error))
 }
 
 // Room is one world and its clients.

@@ -146,9 +146,7 @@ func (g *game) Leave(_ *actor.World, c *actor.Conn, _ error) {
 }
 
 func (g *game) travel(c *actor.Conn, room string) {
-	if err := actor.Travel(c, room, 0); err != nil {
-		g.failf("travel: %v", err)
-	}
+	actor.Travel(c, room, 0, func(err error) { g.failf("travel: %v", err) })
 }
 
 // detour is the rules of a room that sends everybody back.

@@ -14,7 +14,9 @@ import (
 
 	"github.com/earshot-net/earshot/internal/authority"
 	"github.com/earshot-net/earshot/internal/catalog"
+	"github.com/earshot-net/earshot/internal/placement"
 	"github.com/earshot-net/earshot/internal/transport"
+	"github.com/earshot-net/earshot/internal/transport/weblink"
 	"github.com/earshot-net/earshot/internal/wire"
 )
 
@@ -54,6 +56,9 @@ type Hub struct {
 	Life   context.Context
 	Logger *slog.Logger
 	Port   Port
+	Server placement.Server
+	// Site tells how browsers reach the server, once they may.
+	Site atomic.Pointer[func() weblink.Site]
 
 	adding    sync.Mutex
 	observers atomic.Pointer[[]Observer] // only ever appended to

@@ -23,10 +23,10 @@ type Sender interface {
 
 // Config sets up a Client.
 type Config struct {
-	Schema  *catalog.Schema
-	Welcome wire.Welcome
-	Sender  Sender
-	Drops   *rpc.Log
+	Schema *catalog.Schema
+	Conn   world.ConnID
+	Sender Sender
+	Drops  *rpc.Log
 	// Backlog bounds both one frame from the server and the calls that wait to leave.
 	Backlog      int
 	ReplyTimeout time.Duration
@@ -40,6 +40,8 @@ type Client struct {
 	End *wire.End
 	// Next is set when the server has named another room. Update does nothing more until Enter.
 	Next *wire.Enter
+	// Redirect is set with an empty Next if that room is on another server.
+	Redirect *wire.Redirect
 	// Corrections counts the replays that changed what predicted calls had written.
 	Corrections uint64
 
@@ -81,24 +83,29 @@ type stay struct {
 	predictor predictor
 }
 
-// New returns a client that has been welcomed. Enter comes next.
+// New returns a client. Welcomed and Enter come next.
 func New(config Config) *Client {
-	w, welcome := config.Schema.NewWorld(), config.Welcome
+	w := config.Schema.NewWorld()
 	c := &Client{World: w, config: config}
 	c.value.Coder = wire.NewCoder()
-	w.Self = w.AddConn(world.ConnID(welcome.Conn))
+	w.Self = w.AddConn(config.Conn)
 	c.router = router.New(w, rpc.OnClient, config.Schema, c, config.Drops)
-	c.router.Limits = router.Limits{ClientCall: welcome.MaxCall, Nesting: welcome.MaxNesting, ReplyTimeout: config.ReplyTimeout}
 	if c.router.Predict = c.predict; config.ReportDrops {
 		c.router.Decided = c.reporter.add
 	}
 	return c
 }
 
+// Welcomed takes the limits of the client's server.
+func (c *Client) Welcomed(w wire.Welcome) {
+	c.router.Limits = router.Limits{ClientCall: w.MaxCall, Nesting: w.MaxNesting, ReplyTimeout: c.config.ReplyTimeout}
+}
+
 // Enter begins a stay in a room, with a world that is empty.
 func (c *Client) Enter(room wire.Enter, now time.Time) {
 	w := c.World
-	w.Tick, w.Self.Seat, c.router.Room, c.router.Stay = room.Tick, room.Seat, room.Name, room.Epoch
+	w.Tick, w.Self.Seat, c.router.Room, c.router.Stay = room.Tick, room.Seat, room.Name, c.router.Stay+1
+	c.Redirect = nil
 	c.reporter.waiting = nil // they would count for the wrong room
 	w.SetClock(wire.TimeOf(room.Tick, room.TickRate))
 	c.Next, c.stay = nil, stay{room: room, clock: clock{origin: now, offset: w.Now}, rows: make([]*catalog.Rows, len(c.config.Schema.Types))}
@@ -182,6 +189,10 @@ func (c *Client) receive(in *wire.Inbox) {
 		case f.Kind == wire.FrameEnter:
 			if c.Next = new(wire.Enter); wire.ReadMessage(f.Body, c.Next) != nil || c.Next.Epoch <= c.room.Epoch {
 				c.violated("bad room")
+			}
+		case f.Kind == wire.FrameRedirect:
+			if c.Next, c.Redirect = new(wire.Enter), new(wire.Redirect); wire.ReadMessage(f.Body, c.Redirect) != nil {
+				c.violated("bad redirect")
 			}
 		case f.Kind == wire.FrameBye:
 			applyBefore(ever)

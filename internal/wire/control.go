@@ -38,6 +38,8 @@ const (
 	ToJoin Purpose = iota
 	ToList
 	ToResume
+	ToRedeem // a ticket
+	ToAsk    // whether a node is gone
 )
 
 // Hello is a client's first frame.
@@ -46,11 +48,16 @@ type Hello struct {
 	Version int
 	Purpose Purpose
 
-	Credentials string // to join or list
-	// To join. Unless it Loads, the client is ready for its first room at once.
-	SchemaHash []byte
-	Room       string
-	Loads      bool
+	// To join or list.
+	Credentials string
+	Room        string
+	// To do those or to redeem. Unless it Loads, the client is ready for its first room at once.
+	SchemaHash     []byte
+	Loads, Browser bool
+
+	Ticket string // to redeem
+	Node   int    // to ask about
+
 	// To resume.
 	Token             string
 	Attempt, Received uint64
@@ -60,13 +67,19 @@ func (h *Hello) code(c *Coder) {
 	c.Count(&h.Version)
 	c.Count((*int)(&h.Purpose))
 	switch h.Purpose {
-	case ToJoin:
+	case ToJoin, ToList:
 		c.String(&h.Credentials)
 		c.Bytes(&h.SchemaHash)
 		c.String(&h.Room)
 		c.Bool(&h.Loads)
-	case ToList:
-		c.String(&h.Credentials)
+		c.Bool(&h.Browser)
+	case ToRedeem:
+		c.String(&h.Ticket)
+		c.Bytes(&h.SchemaHash)
+		c.Bool(&h.Loads)
+		c.Bool(&h.Browser)
+	case ToAsk:
+		c.Count(&h.Node)
 	case ToResume:
 		c.String(&h.Token)
 		c.Uint(&h.Attempt)
@@ -83,6 +96,9 @@ type Welcome struct {
 	Grace time.Duration
 	// What the server accepts from this client.
 	MaxCall, MaxNesting int
+	// Node is the server's number in its fleet, or 0. Witnesses are other nodes, which know whether it is gone.
+	Node      int
+	Witnesses []Endpoint
 }
 
 func (w *Welcome) code(c *Coder) {
@@ -91,6 +107,14 @@ func (w *Welcome) code(c *Coder) {
 	c.Int((*int64)(&w.Grace))
 	c.Count(&w.MaxCall)
 	c.Count(&w.MaxNesting)
+	c.Count(&w.Node)
+	if n := c.OpenSlice(len(w.Witnesses), leastEndpoint); c.Decoding() && n > 0 {
+		w.Witnesses = make([]Endpoint, n)
+	}
+	for i := range w.Witnesses {
+		w.Witnesses[i].code(c)
+	}
+	c.Close()
 }
 
 // Resumed answers a client that resumes. The session's stream goes on after it.
@@ -108,6 +132,16 @@ type Room struct {
 
 // leastRoom is the fewest bytes that a Room takes.
 const leastRoom = 6
+
+// Size returns at least the bytes that it takes.
+func (r *Room) Size() int {
+	const fixed, perEntry = 32, 6
+	size := fixed + len(r.Name) + len(r.Level)
+	for key, value := range r.Metadata {
+		size += perEntry + len(key) + len(value)
+	}
+	return size
+}
 
 func (r *Room) code(c *Coder) {
 	c.String(&r.Name)

@@ -27,6 +27,10 @@ const (
 	Draining
 	LoadTimeout
 	LoadFailed
+	ServerFull
+	ServerLost
+	BadTicket
+	Unavailable
 	// Traveled ends a stay in a room, and not the connection. It is never sent.
 	Traveled
 )

@@ -7,20 +7,21 @@ import (
 
 // A frame is a length, one of these kinds, and a body.
 const (
-	FrameHello   byte = iota + 1 // client
-	FrameWelcome                 // server
-	FrameSchema                  // server, before it refuses a client with another schema
-	FrameBye                     // either side
-	FrameTick                    // server: the tick, then records
-	FrameCall                    // client
-	FrameReply                   // client
-	FrameAck                     // client: the latest FrameTick that it has applied
-	FrameEnter                   // server: a stay in a room begins, and the last one has ended
-	FrameReady                   // client: it has loaded that room, and sends nothing more for the last
-	FrameResumed                 // server, in place of a welcome
-	FrameRooms                   // server, in place of a welcome
-	FrameReport                  // client
-	FrameInputs                  // client: the predicted calls that it made before its next reliable one
+	FrameHello    byte = iota + 1 // client
+	FrameWelcome                  // server
+	FrameSchema                   // server, before it refuses a client with another schema
+	FrameBye                      // either side
+	FrameTick                     // server: the tick, then records
+	FrameCall                     // client
+	FrameReply                    // client
+	FrameAck                      // client: the latest FrameTick that it has applied
+	FrameEnter                    // server: a stay in a room begins, and the last one has ended
+	FrameReady                    // client: it has loaded that room, and sends nothing more for the last
+	FrameResumed                  // server, in place of a welcome
+	FrameRooms                    // server, in place of a welcome
+	FrameReport                   // client
+	FrameInputs                   // client: the predicted calls that it made before its next reliable one
+	FrameRedirect                 // server, in place of a welcome or an enter
 )
 
 // The records in a FrameTick.
@@ -115,8 +116,8 @@ type Inbox struct {
 	// Away is set while a lost link may yet be resumed.
 	Away bool
 	// End is set once nothing more can arrive.
-	End  *End
-	read int // bytes of Stream
+	End        *End
+	read, last int // bytes of Stream, after and before the last frame
 }
 
 // Frame is a frame that has arrived. Body is valid until the next Discard.
@@ -141,9 +142,12 @@ func (in *Inbox) Next(limit int) (f Frame, ok bool) {
 	case length > uint64(len(rest)-n):
 		return Frame{}, false
 	}
-	in.read += n + int(length)
+	in.last, in.read = in.read, in.read+n+int(length)
 	return Frame{Kind: rest[n], Body: rest[n+1 : n+int(length)]}, true
 }
+
+// Back puts back the frame that Next has just taken.
+func (in *Inbox) Back() { in.read = in.last }
 
 // HasFrame reports whether the whole of the next frame has come.
 func (in *Inbox) HasFrame() bool {

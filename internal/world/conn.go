@@ -18,6 +18,8 @@ type Conn struct {
 	Slot int
 	// Closing is set once nothing more can be sent, and Gone once the room's Leave has run.
 	Closing, Gone bool
+	// Packing is set from its Travel until it has a seat, or none.
+	Packing bool
 	// Away is set while its link is lost and may be resumed.
 	Away    bool
 	Seat    int
@@ -140,10 +142,4 @@ func (c *Conn) Watch(actors []*Header) {
 		c.mustShareWorld("relevancy.ViewFrom", h)
 	}
 	c.edit("relevancy.ViewFrom", func() { c.Watched = actors })
-}
-
-// Carried is what a player brings into a room, in values of the game's own types.
-type Carried struct {
-	Luggage  any // of its last travel
-	Identity any // from authentication
 }

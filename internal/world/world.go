@@ -58,7 +58,7 @@ type Authority interface {
 	Rewind(call CallFacts, h *Header, field any) (held bool)
 	ConnTouched(c *Conn)
 	Kick(c *Conn, message string)
-	Travel(c *Conn, room string, carried any) error
+	Travel(c *Conn, room string, carried any, refused func(error))
 }
 
 // New returns an empty world for actors of the given types.

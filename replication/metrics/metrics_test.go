@@ -268,7 +268,7 @@ func TestEveryReasonHasALabelOfItsOwnInSnakeCase(t *testing.T) {
 	for reason := rpc.NotOwner; reason <= rpc.UnownedClientCall; reason++ {
 		w.Server.Drops().Record(rpc.Drop{Cause: rpc.Cause{Reason: reason, Reported: true}, Count: 1})
 	}
-	for name, want := range map[string]int{"earshot_drops_total": int(rpc.UnownedClientCall), "earshot_disconnects_total": int(wire.LoadFailed) + 1} {
+	for name, want := range map[string]int{"earshot_drops_total": int(rpc.UnownedClientCall), "earshot_disconnects_total": int(wire.Traveled)} {
 		if got := testutil.CollectAndCount(w.collector, name); got != want {
 			t.Errorf("%s has %d series, want %d", name, got, want)
 		}

@@ -52,7 +52,7 @@ func TestABrowserPlaysOnTheSamePortAsANativeClient(t *testing.T) {
 		g.withPawn(func(pawn *thing) { must(t, pawn.RemoteTransfer(make([]byte, 3<<20))) })
 		g.expect("bytes 60000")
 
-		g.withPawn(func(pawn *thing) { must(t, actor.Travel(pawn.OwningConn(), "second", 0)) })
+		g.withPawn(func(pawn *thing) { actor.Travel(pawn.OwningConn(), "second", 0, func(err error) { t.Error(err) }) })
 		g.expect("1 disconnected: traveled: second")
 		g.expect("join 1")
 		tab.Wait(`state.room === "second"`)

@@ -56,6 +56,7 @@ func openDoor(hub *probe.Hub, listed []string, now func() time.Time) (*door, err
 	if !listener.Offer(&quiclink.Tunnel{TLS: config, Open: d.open}) {
 		return nil, errors.New("the server is open to browsers already: call New or Listen once for each server")
 	}
+	hub.Site.Store(new(d.site))
 	return d, nil
 }
 

@@ -104,7 +104,7 @@ func TestABrowsersProgramLinksNoQUIC(t *testing.T) {
 	cmd.Env = append(os.Environ(), "GOOS=js", "GOARCH=wasm")
 	linked, err := cmd.Output()
 	must(t, err)
-	if text := string(linked); strings.Contains(text, "quic") || strings.Contains(text, "net/http") || !strings.Contains(text, "internal/replica") {
+	if text := string(linked); strings.Contains(text, "quic") || strings.Contains(text, "net/http") || strings.Contains(text, "nats") || !strings.Contains(text, "internal/replica") {
 		t.Errorf("it links:\n%s", linked)
 	}
 }

@@ -1,6 +1,8 @@
 package game
 
 import (
+	"errors"
+
 	"github.com/earshot-net/earshot/actor"
 	"github.com/earshot-net/earshot/replication"
 	"github.com/earshot-net/earshot/rpc"
@@ -13,7 +15,8 @@ const roomPool = "room"
 
 // Open starts the lobby, and a pool that opens rooms as players sit down.
 func Open(srv *replication.Server) error {
-	if _, err := srv.NewRoom(LobbyName, &lobby{}, nil); err != nil {
+	// In a fleet, the first node to ask gets the lobby.
+	if _, err := srv.NewRoom(LobbyName, &lobby{}, nil); err != nil && !errors.Is(err, replication.ErrNameTaken) {
 		return err
 	}
 	_, err := srv.NewPool(roomPool, func() replication.Rules { return &room{server: srv} }, &replication.PoolOptions{
@@ -43,5 +46,6 @@ func (p *Player) sit(rpc.Call) error {
 	if p.Phase != InLobby {
 		return ErrWrongPhase
 	}
-	return p.travel(roomPool)
+	p.travel(roomPool)
+	return nil
 }

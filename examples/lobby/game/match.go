@@ -2,7 +2,6 @@ package game
 
 import (
 	"crypto/rand"
-	"errors"
 	"slices"
 	"time"
 
@@ -37,10 +36,10 @@ func startMatch(srv *replication.Server, group []*Player) error {
 		return err
 	}
 	for _, p := range group {
-		err = errors.Join(err, p.travel(name))
+		p.travel(name)
 	}
 	opened.SetLocked(true)
-	return err
+	return nil
 }
 
 func (m *match) Join(w *actor.World, c *actor.Conn) {
@@ -85,7 +84,7 @@ func endMatch(w *actor.World, players []*Player) {
 		_ = p.MulticastFinished(p.Tricks)
 	}
 	for _, p := range players {
-		_ = p.travel(LobbyName) // if the lobby is gone, closing disconnects the player
+		p.travel(LobbyName) // if the lobby is gone, closing disconnects the player
 	}
 	actor.Env[*replication.Room](w).Close()
 }

@@ -63,9 +63,8 @@ func arrive(w *actor.World, c *actor.Conn, p *Player) {
 	c.Possess(actor.Spawn(w, p))
 }
 
-func (p *Player) travel(room string) error {
-	return actor.Travel(p.OwningConn(), room, luggage{p.Name})
-}
+// travel leaves a player who gets no seat where it is, and the server's log says why.
+func (p *Player) travel(room string) { actor.Travel(p.OwningConn(), room, luggage{p.Name}, nil) }
 
 // present returns a room's players, but for those who are on their way out.
 func present(w *actor.World) []*Player {

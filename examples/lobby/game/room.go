@@ -24,7 +24,7 @@ func (*room) Join(w *actor.World, c *actor.Conn) { arrive(w, c, &Player{Phase: I
 func (r *room) Tick(w *actor.World, _ time.Duration) {
 	group := present(w)
 	if len(group) >= MinPlayers && !slices.ContainsFunc(group, func(p *Player) bool { return !p.Ready }) {
-		_ = startMatch(r.server, group) // it fails only while the server closes
+		_ = startMatch(r.server, group) // it fails only while the server closes, or its fleet is away
 	}
 }
 
@@ -42,5 +42,6 @@ func (p *Player) stand(rpc.Call) error {
 	if p.Phase != InRoom {
 		return ErrWrongPhase
 	}
-	return p.travel(LobbyName)
+	p.travel(LobbyName)
+	return nil
 }

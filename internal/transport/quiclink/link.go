@@ -13,10 +13,11 @@ import (
 	"github.com/earshot-net/earshot/internal/wire"
 )
 
-// A closing link waits for its stream to be delivered while the peer answers every lingerStep, up to lingerSteps.
+// A closing link waits up to lingerTime for its stream to be delivered, unless the peer is silent for lingerSilence and
+// for long enough that QUIC has sent it three times.
 const (
-	lingerStep  = time.Second
-	lingerSteps = 10
+	lingerTime    = 10 * time.Second
+	lingerSilence = 2 * time.Second
 )
 
 // link has a goroutine for each thing that quic-go can block on, so that no caller ever waits for the network.
@@ -100,16 +101,14 @@ func (l *link) linger() {
 		return
 	case end = <-l.closing:
 	}
-	ticker := time.NewTicker(lingerStep)
-	defer ticker.Stop()
-	for range lingerSteps {
-		heard := l.conn.ConnectionStats().PacketsReceived
+	for deadline := time.Now().Add(lingerTime); time.Now().Before(deadline); {
+		before := l.conn.ConnectionStats()
 		select {
 		case <-ended:
 			return
-		case <-ticker.C:
+		case <-time.After(min(max(lingerSilence, 4*(before.SmoothedRTT+4*before.MeanDeviation)), time.Until(deadline))):
 		}
-		if l.conn.ConnectionStats().PacketsReceived == heard {
+		if l.conn.ConnectionStats().PacketsReceived == before.PacketsReceived {
 			break
 		}
 	}

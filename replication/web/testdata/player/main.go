@@ -6,6 +6,8 @@ package main
 import (
 	"context"
 	"log"
+	"slices"
+	"strings"
 	"syscall/js"
 
 	"github.com/earshot-net/earshot/actor"
@@ -43,6 +45,13 @@ func main() {
 			_ = me.ServerPing(7)
 		case "nudge":
 			_ = me.ServerNudge(8)
+		case "list":
+			var names []string
+			rooms, _ := replication.ListRooms(context.Background(), "./", testgame.Schema(), nil)
+			for _, room := range rooms {
+				names = append(names, room.Name)
+			}
+			page.Set("rooms", strings.Join(slices.Sorted(slices.Values(names)), " "))
 		case "reconnect":
 			c.Reconnect()
 		case "close":

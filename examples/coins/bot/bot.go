@@ -1,4 +1,5 @@
-package main
+// Package bot plays the coin game.
+package bot
 
 import (
 	"math/rand/v2"
@@ -9,8 +10,8 @@ import (
 	"github.com/earshot-net/earshot/examples/coins/game"
 )
 
-// chaseCoins steers a client's pawn from coin to coin. It picks them at random, or all bots would walk as one.
-func chaseCoins(w *actor.World, stage *game.Stage) {
+// ChaseCoins steers a client's pawn from coin to coin. It picks them at random, or all bots would walk as one.
+func ChaseCoins(w *actor.World, stage *game.Stage) {
 	var target *game.Coin
 	actor.Every(w, 100*time.Millisecond, func() {
 		me, spawned := actor.Pawn[*game.Player](w.Self()) // so the level is loaded
