@@ -136,7 +136,7 @@ func TestABadHelloIsRefusedWithItsReason(t *testing.T) {
 		replication.VersionMismatch:   wire.AppendFrame(nil, wire.FrameHello, []byte{wire.Version + 1, 0xc1}),
 		replication.ProtocolViolation: append(wire.AppendUint(nil, 1<<30), wire.FrameHello),
 		replication.HandshakeTimeout:  {100},
-		replication.LinkLost:          wire.AppendMessage(nil, wire.FrameHello, &wire.Hello{Version: wire.Version, Purpose: wire.ToResume, Token: "a guess", Attempt: 1}),
+		replication.ServerLost:        wire.AppendMessage(nil, wire.FrameHello, &wire.Hello{Version: wire.Version, Purpose: wire.ToResume, Token: "a guess", Attempt: 1}),
 	} {
 		inLab(t, labOptions{}, func(l *lab) {
 			l.dial() // so that there is a player to take over
