@@ -3,7 +3,6 @@ package bench_test
 import (
 	"fmt"
 	"log/slog"
-	"sync/atomic"
 	"testing"
 	"time"
 
@@ -67,8 +66,9 @@ func (r *room) addPlayer(id int) *player {
 	r.world.Conn(actor.ConnID(id)).Possess(actor.Spawn(r.world, &testgame.Runner{Speed: 5, Pos: at}))
 	p.Client = replica.New(replica.Config{
 		Schema: types, Sender: &p.client, Drops: rpc.NewLog(slog.Default()), Backlog: 16 << 20,
-		Welcome: wire.Welcome{Conn: uint64(id), MaxCall: limits.ClientCall, MaxNesting: limits.Nesting},
+		Conn: world.ConnID(id),
 	})
+	p.Welcomed(wire.Welcome{MaxCall: limits.ClientCall, MaxNesting: limits.Nesting})
 	p.Enter(wire.Enter{Epoch: 1, Tick: 1, TickRate: 30}, p.now)
 	return p
 }
@@ -152,7 +152,7 @@ func TestPredictingAndInterpolatingAllocateNothing(t *testing.T) {
 func newRoomThatRewinds(size float64) *room {
 	r := newRoom(size)
 	r.core = authority.New(authority.Config{
-		Schema: types, TickRate: 30, Rules: r, IDs: new(atomic.Uint64), Drops: rpc.NewLog(slog.Default()), Logger: slog.Default(),
+		Schema: types, TickRate: 30, Rules: r, IDs: new(world.IDs), Drops: rpc.NewLog(slog.Default()), Logger: slog.Default(),
 		Limits: authority.Limits{Limits: limits, State: 4 << 20, CallRate: 1000, CallBurst: 5000, Backlog: 16 << 20, Rewind: 500 * time.Millisecond},
 	})
 	r.world = (*actor.World)(&r.core.World.Face)

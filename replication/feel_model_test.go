@@ -279,7 +279,7 @@ func (m *feelModel) do(d deed) {
 	case "thud":
 		m.must(l.MulticastThud())
 	case "travel":
-		_ = actor.Travel(c, modelRooms[d.what%2], 0) // it may be there already
+		actor.Travel(c, modelRooms[d.what%2], 0, func(error) {}) // it may be there already
 	case "kick":
 		if d.what == 7 {
 			c.Kick("")
