@@ -56,9 +56,18 @@ func (c *caller) explained(end *wire.End) *wire.End {
 	return end
 }
 
+// answerAndHangUp lets the client hang up first, since one that is slow for a moment would else lose the answer.
 func (c *caller) answerAndHangUp(kind byte, m wire.Message) {
+	s := c.server
 	send(c.link, kind, m)
-	c.server.hangUp(c.link, wire.End{Reason: wire.Left})
+	s.outside.Runner.Watch(s.ctx, c.link, c.deadline, func() bool {
+		c.link.Receive(&c.in)
+		if c.in.Batch = (wire.Batch{}); c.overdue() == nil {
+			return true
+		}
+		s.hangUp(c.link, wire.End{Reason: wire.Left})
+		return false
+	})
 }
 
 func (c *caller) list(ctx context.Context) (end *wire.End) {

@@ -114,7 +114,7 @@ func TestANameIsNeverASubject(t *testing.T) {
 			p := enter(t, m.URL()+"/party/"+url.PathEscape(name))
 			equal(t, "the room", p.Room().Name, "party/"+name)
 		}
-		equal(t, "rooms so far", len(nodes[0].Server.Rooms())+len(nodes[1].Server.Rooms()), 3+i+1)
+		equal(t, "rooms so far", len(nodes[0].Rooms())+len(nodes[1].Rooms()), 3+i+1)
 	}
 	_, err := cluster.Open(&cluster.Options{Name: "a.>"})
 	equal(t, "a fleet's name is refused", err != nil, true)
@@ -206,7 +206,7 @@ func TestAHostStaysOnItsNode(t *testing.T) {
 
 func TestWhatCannotCrossIsRefusedWithTheCause(t *testing.T) {
 	_, nodes := newFleet(t, 1)
-	type tree struct{ branches []tree }
+	type tree struct{ Branches []tree }
 	for want, value := range map[string]any{
 		"holds a func()": struct{ done func() }{}, "may contain itself": tree{}, "holds a context.Context": []context.Context{},
 		"over the limit": make([]byte, 300_000), "whose key": map[struct{ x int }]int{},
@@ -239,6 +239,6 @@ func TestASeatThatIsNotTakenLapses(t *testing.T) {
 	m := add(t, open(t, nil), testgame.Schema(), replication.Limits{HandshakeTimeout: time.Second})
 	_, end := cluster.Placer(m.Node).Place(t.Context(), request("party/ghost"))
 	equal(t, "the refusal", end, nil)
-	equal(t, "rooms", len(m.Server.Rooms()), 3)
-	eventually(t, "the room to close", func() bool { return len(m.Server.Rooms()) == 2 && m.Nodes()[0].Players == 0 })
+	equal(t, "rooms", len(m.Rooms()), 3)
+	eventually(t, "the room to close", func() bool { return len(m.Rooms()) == 2 && m.Nodes()[0].Players == 0 })
 }

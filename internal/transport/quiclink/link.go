@@ -17,7 +17,7 @@ import (
 // for long enough that QUIC has sent it three times.
 const (
 	lingerTime    = 10 * time.Second
-	lingerSilence = 2 * time.Second
+	lingerSilence = time.Second
 )
 
 // link has a goroutine for each thing that quic-go can block on, so that no caller ever waits for the network.
