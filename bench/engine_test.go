@@ -11,10 +11,10 @@ import (
 
 	"github.com/earshot-net/earshot/actor"
 	"github.com/earshot-net/earshot/bench/load/game"
+	"github.com/earshot-net/earshot/internal/droplog"
 	"github.com/earshot-net/earshot/internal/replica"
 	"github.com/earshot-net/earshot/internal/testgame"
 	"github.com/earshot-net/earshot/internal/wire"
-	"github.com/earshot-net/earshot/rpc"
 )
 
 // atTwoSizes runs a benchmark at a tenth of its size too, which shows whatever grows faster than the job.
@@ -146,7 +146,7 @@ func (r *room) connect() *client {
 	c := &client{room: r, peer: r.join()}
 	r.peers = nil // it acknowledges for itself
 	c.Client = replica.New(replica.Config{
-		Schema: types, Sender: c, Drops: rpc.NewLog(slog.Default()), Backlog: 16 << 20,
+		Schema: types, Sender: c, Drops: droplog.New(slog.Default()), Backlog: 16 << 20,
 		Conn: 1,
 	})
 	c.Welcomed(wire.Welcome{MaxCall: limits.ClientCall, MaxNesting: limits.Nesting})

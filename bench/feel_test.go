@@ -8,11 +8,11 @@ import (
 
 	"github.com/earshot-net/earshot/actor"
 	"github.com/earshot-net/earshot/internal/authority"
+	"github.com/earshot-net/earshot/internal/droplog"
 	"github.com/earshot-net/earshot/internal/replica"
 	"github.com/earshot-net/earshot/internal/testgame"
 	"github.com/earshot-net/earshot/internal/wire"
 	"github.com/earshot-net/earshot/internal/world"
-	"github.com/earshot-net/earshot/rpc"
 )
 
 const frameLength = time.Second / 60
@@ -65,7 +65,7 @@ func (r *room) addPlayer(id int) *player {
 	at := actor.Vec2{X: r.random.Float64() * r.size, Y: r.random.Float64() * r.size}
 	r.world.Conn(actor.ConnID(id)).Possess(actor.Spawn(r.world, &testgame.Runner{Speed: 5, Pos: at}))
 	p.Client = replica.New(replica.Config{
-		Schema: types, Sender: &p.client, Drops: rpc.NewLog(slog.Default()), Backlog: 16 << 20,
+		Schema: types, Sender: &p.client, Drops: droplog.New(slog.Default()), Backlog: 16 << 20,
 		Conn: world.ConnID(id),
 	})
 	p.Welcomed(wire.Welcome{MaxCall: limits.ClientCall, MaxNesting: limits.Nesting})
@@ -152,7 +152,7 @@ func TestPredictingAndInterpolatingAllocateNothing(t *testing.T) {
 func newRoomThatRewinds(size float64) *room {
 	r := newRoom(size)
 	r.core = authority.New(authority.Config{
-		Schema: types, TickRate: 30, Rules: r, IDs: new(world.IDs), Drops: rpc.NewLog(slog.Default()), Logger: slog.Default(),
+		Schema: types, TickRate: 30, Rules: r, IDs: new(world.IDs), Drops: droplog.New(slog.Default()), Logger: slog.Default(),
 		Limits: authority.Limits{Limits: limits, State: 4 << 20, CallRate: 1000, CallBurst: 5000, Backlog: 16 << 20, Rewind: 500 * time.Millisecond},
 	})
 	r.world = (*actor.World)(&r.core.World.Face)

@@ -23,7 +23,7 @@ func BenchmarkInspectedArena(b *testing.B) {
 			srv := nettest.New(b, schema.Merge(game.Schema(), testgame.Schema()), nil, nil).Server
 			handler, r := inspect.New(srv, nil), newRoom(game.Size).populate(50_000, 100)
 			var meter probe.Meter
-			defer meter.Close()
+			defer meter.Close(nil)
 			var watching, worst time.Duration
 			var asking atomic.Bool
 			for tick := 0; b.Loop(); tick++ {

@@ -10,12 +10,12 @@ import (
 	"github.com/earshot-net/earshot/actor"
 	"github.com/earshot-net/earshot/bench/load/game"
 	"github.com/earshot-net/earshot/internal/authority"
+	"github.com/earshot-net/earshot/internal/droplog"
 	"github.com/earshot-net/earshot/internal/router"
 	"github.com/earshot-net/earshot/internal/testgame"
 	"github.com/earshot-net/earshot/internal/wire"
 	"github.com/earshot-net/earshot/internal/world"
 	"github.com/earshot-net/earshot/replication/schema"
-	"github.com/earshot-net/earshot/rpc"
 )
 
 var (
@@ -45,7 +45,7 @@ type peer struct {
 func newRoom(size float64) *room {
 	r := &room{size: size, random: rand.New(rand.NewPCG(1, 1))}
 	r.core = authority.New(authority.Config{
-		Schema: types, TickRate: 30, Rules: r, IDs: new(world.IDs), Drops: rpc.NewLog(slog.Default()), Logger: slog.Default(),
+		Schema: types, TickRate: 30, Rules: r, IDs: new(world.IDs), Drops: droplog.New(slog.Default()), Logger: slog.Default(),
 		Limits: authority.Limits{Limits: limits, State: 4 << 20, CallRate: math.MaxInt32, CallBurst: 1, Backlog: 16 << 20},
 	})
 	r.world = (*actor.World)(&r.core.World.Face)

@@ -60,7 +60,7 @@ func (c *caller) explained(end *wire.End) *wire.End {
 func (c *caller) answerAndHangUp(kind byte, m wire.Message) {
 	s := c.server
 	send(c.link, kind, m)
-	s.outside.Runner.Watch(s.ctx, c.link, c.deadline, func() bool {
+	s.outside.Runner.Watch(s.ctx, c.link, c.Deadline, func() bool {
 		c.link.Receive(&c.in)
 		if c.in.Batch = (wire.Batch{}); c.overdue() == nil {
 			return true
@@ -122,6 +122,7 @@ func (c *caller) welcome(b booking) {
 		w.Node, w.Witnesses = f.number, f.Witnesses()
 	}
 	send(c.link, wire.FrameWelcome, &w)
+	c.letIn()
 	g.arrive()
 }
 
@@ -142,7 +143,11 @@ func (c *caller) resume() *wire.End {
 	s.mu.Unlock()
 	switch {
 	case known != nil:
-		return known.Resume(c.link, &c.in, c.hello.Attempt, c.hello.Received, true)
+		end := known.Resume(c.link, &c.in, c.hello.Attempt, c.hello.Received, true)
+		if end == nil {
+			c.letIn()
+		}
+		return end
 	case strings.HasPrefix(c.hello.Token, s.instance):
 		return &wire.End{Reason: wire.LinkLost, Detail: "the server no longer knows this player: the grace period has passed"}
 	}

@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"github.com/earshot-net/earshot/actor"
+	"github.com/earshot-net/earshot/internal/droplog"
 	"github.com/earshot-net/earshot/internal/replica"
 	"github.com/earshot-net/earshot/internal/session"
 	"github.com/earshot-net/earshot/internal/wire"
@@ -23,7 +24,7 @@ type Client struct {
 	session meteredSession
 	in      wire.Inbox
 	core    *replica.Client
-	drops   *rpc.Log
+	drops   *droplog.Log
 	tasks   tasks
 	ctx     context.Context // ends with the connection
 	cancel  context.CancelFunc
@@ -51,7 +52,7 @@ func (d *dialer) join(ctx context.Context) (*Client, error) {
 	if err != nil {
 		return nil, fmt.Errorf("earshot: join: %w", err)
 	}
-	c := &Client{dialer: d, drops: rpc.NewLog(d.logger)}
+	c := &Client{dialer: d, drops: droplog.New(d.logger)}
 	c.core = replica.New(replica.Config{
 		Schema: d.schema, Conn: world.ConnID(a.welcome.Conn), Sender: &c.session, Drops: c.drops,
 		Backlog: d.limits.MaxBacklog, ReplyTimeout: d.limits.ReplyTimeout, ReportDrops: d.options.ReportDrops,
@@ -76,7 +77,7 @@ func (c *Client) World() *actor.World { return (*actor.World)(&c.core.World.Face
 func (c *Client) Room() RoomInfo { return RoomInfo(c.room.Room) }
 
 // Drops holds the drops that this client decided, and the server's echoes. It is safe for use from any goroutine.
-func (c *Client) Drops() *rpc.Log { return c.drops }
+func (c *Client) Drops() rpc.Log { return c.drops }
 
 // Update applies what the server has sent, and runs handlers, hooks, timers and each actor's Tick. It also loads and
 // unloads levels, and resumes a lost link. It never blocks; call it once in each frame.

@@ -40,7 +40,7 @@ func (s *Server) Host(ctx context.Context, room string, options *ClientOptions) 
 	d.schema, d.limits.MaxBacklog = s.schema, s.limits.MaxBacklog
 	d.connect = func(context.Context, address) (transport.Link, error) {
 		near, far := transport.Pair(d.outside.Runner.Now)
-		(&caller{server: s, link: far, deadline: s.handshakeDeadline(), host: true}).await()
+		(&caller{server: s, link: far, Handshake: transport.Handshake{Deadline: s.handshakeDeadline()}, host: true}).await()
 		return near, nil
 	}
 	return d.join(ctx)

@@ -24,7 +24,7 @@ const (
 	HandshakeTimeout  = Reason(wire.HandshakeTimeout)  // see Limits
 	ProtocolViolation = Reason(wire.ProtocolViolation) // the peer sent what no honest one would
 	CallTooLarge      = Reason(wire.CallTooLarge)      // see Limits.MaxClientCall and MaxNesting
-	Flooding          = Reason(wire.Flooding)          // see Limits.CallRate
+	Flooding          = Reason(wire.Flooding)          // see Limits.MaxCallRate
 	TooSlow           = Reason(wire.TooSlow)           // see Limits.MaxBacklog
 	HandlerPanicked   = Reason(wire.HandlerPanicked)   // on a call that came over this connection
 	Refused           = Reason(wire.Refused)           // by the server's Authenticate; Detail is its reason
@@ -32,7 +32,7 @@ const (
 	Draining          = Reason(wire.Draining)          // the server takes no new players
 	LoadTimeout       = Reason(wire.LoadTimeout)       // see Limits
 	LoadFailed        = Reason(wire.LoadFailed)        // Detail is the error that the client's Load gave
-	ServerFull        = Reason(wire.ServerFull)        // see Limits.MaxPlayers
+	ServerFull        = Reason(wire.ServerFull)        // see Limits.MaxPlayers, MaxHandshakes and MaxPerAddress
 	ServerLost        = Reason(wire.ServerLost)        // the player's server has died or restarted; dialling again may well work
 	BadTicket         = Reason(wire.BadTicket)         // a seat on another node was not taken in time, or its ticket is false
 	Unavailable       = Reason(wire.Unavailable)       // the fleet cannot place players just now; dialling again later may well work

@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"time"
 
 	"github.com/earshot-net/earshot/internal/probe"
 	"github.com/earshot-net/earshot/internal/transport"
@@ -15,24 +14,28 @@ import (
 
 // caller is a new link, until its handshake is over.
 type caller struct {
-	server   *Server
-	link     transport.Link
-	deadline time.Time
-	host     bool
-	in       wire.Inbox
-	hello    wire.Hello
+	server *Server
+	link   transport.Link
+	transport.Handshake
+	host  bool
+	in    wire.Inbox
+	hello wire.Hello
 }
 
-// greet is greetBy for a link that has had no handshake of its own.
-func (s *Server) greet(link transport.Link) { s.greetBy(link, s.handshakeDeadline()) }
+func (s *Server) greet(link transport.Link, h transport.Handshake) {
+	(&caller{server: s, link: link, Handshake: h}).await()
+}
 
-func (s *Server) greetBy(link transport.Link, deadline time.Time) {
-	(&caller{server: s, link: link, deadline: deadline}).await()
+// letIn ends the handshake of a link that a session has taken.
+func (c *caller) letIn() {
+	if c.Done != nil {
+		c.Done()
+	}
 }
 
 func (c *caller) await() {
 	s := c.server
-	if !s.whileOpen(func() { s.outside.Runner.Watch(s.ctx, c.link, c.deadline, c.poll) }) {
+	if !s.whileOpen(func() { s.outside.Runner.Watch(s.ctx, c.link, c.Deadline, c.poll) }) {
 		c.refuse(&wire.End{Reason: wire.ServerClosed})
 	}
 }
@@ -57,7 +60,7 @@ func (c *caller) overdue() *wire.End {
 		return c.in.End
 	case s.ctx.Err() != nil:
 		return &wire.End{Reason: wire.ServerClosed}
-	case !s.outside.Runner.Now().Before(c.deadline):
+	case !s.outside.Runner.Now().Before(c.Deadline):
 		return &wire.End{Reason: wire.HandshakeTimeout, Detail: "the hello or its authentication took longer than Limits.HandshakeTimeout"}
 	}
 	return nil
@@ -96,7 +99,7 @@ func (c *caller) answer(f wire.Frame) *wire.End {
 
 func (c *caller) authenticate() *wire.End {
 	s := c.server
-	ctx, cancel := context.WithTimeout(s.ctx, c.deadline.Sub(s.outside.Runner.Now()))
+	ctx, cancel := context.WithTimeout(s.ctx, c.Deadline.Sub(s.outside.Runner.Now()))
 	defer cancel()
 	if s.authenticate == nil {
 		return c.serve(ctx, nil)

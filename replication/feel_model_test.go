@@ -112,7 +112,7 @@ func newFeelModel(t *rapid.T) *feelModel {
 	m.Net = nettest.New(t, testgame.Schema(), nil, &nettest.Options{
 		Seed: rapid.Uint64().Draw(t, "seed"), Room: replication.RoomOptions{TickRate: stepRate}, Logger: quiet,
 		Limits: replication.Limits{
-			Bandwidth: rapid.SampledFrom([]int{0, 0, 2000}).Draw(t, "budget"), IdleTimeout: 3 * time.Second, ResumeGrace: time.Hour,
+			MaxBandwidth: rapid.SampledFrom([]int{0, 0, 2000}).Draw(t, "budget"), IdleTimeout: 3 * time.Second, ResumeGrace: time.Hour,
 		},
 	})
 	for _, reason := range []rpc.Reason{

@@ -7,6 +7,7 @@ import (
 
 	"github.com/earshot-net/earshot/actor"
 	"github.com/earshot-net/earshot/internal/authority"
+	"github.com/earshot-net/earshot/internal/droplog"
 	"github.com/earshot-net/earshot/internal/replica"
 	"github.com/earshot-net/earshot/internal/router"
 	"github.com/earshot-net/earshot/internal/testgame"
@@ -43,7 +44,7 @@ func (s *session) carry(from *wire.Batch, to *wire.Inbox) {
 	}
 }
 
-func newSession(log *rpc.Log, tamper func([]byte)) *session {
+func newSession(log *droplog.Log, tamper func([]byte)) *session {
 	s := &session{tamper: tamper}
 	s.room = authority.New(authority.Config{
 		Schema: testTypes, TickRate: 30, Rules: s, IDs: new(world.IDs), Drops: log, Logger: quiet,
@@ -105,7 +106,7 @@ func (s *session) play() {
 // FuzzSession overwrites bytes of a session's traffic, in either direction. Neither side may panic or hang.
 func FuzzSession(f *testing.F) {
 	size := 0
-	clean := newSession(rpc.NewLog(quiet), func(b []byte) { size += len(b) })
+	clean := newSession(droplog.New(quiet), func(b []byte) { size += len(b) })
 	if clean.play(); clean.client.End != nil || clean.peer.End != nil {
 		f.Fatalf("with no tampering the session ended: %v, %v", clean.client.End, clean.peer.End)
 	}
@@ -113,7 +114,7 @@ func FuzzSession(f *testing.F) {
 		f.Add(uint16(at), []byte{byte(at * 37)})
 	}
 	f.Fuzz(func(t *testing.T, at uint16, patch []byte) {
-		log, offset := rpc.NewLog(quiet), int(at)
+		log, offset := droplog.New(quiet), int(at)
 		log.Subscribe(func(d rpc.Drop) {
 			// The router recovers from panics, in our decoders as in handlers. Only misbehave and double have their own.
 			if d.Reason == rpc.HandlerPanicked && !d.Echo && d.Method != "misbehave" && d.Method != "double" {
@@ -134,7 +135,7 @@ func TestAClientRefusesATickThatWouldOverflowItsClock(t *testing.T) {
 	var datagram wire.Batch
 	datagram.Datagrams.Add((&wire.Down{Epoch: 1, Seq: 1, Tick: tick}).Append(nil))
 	for _, batch := range []wire.Batch{datagram, {Stream: wire.AppendFrame(nil, wire.FrameTick, wire.AppendUint(nil, tick))}} {
-		s := newSession(rpc.NewLog(quiet), func([]byte) {})
+		s := newSession(droplog.New(quiet), func([]byte) {})
 		if s.client.Update(&wire.Inbox{Batch: batch}, time.Time{}, 0); s.client.End == nil || s.client.End.Reason != wire.ProtocolViolation {
 			t.Errorf("the end is %v", s.client.End)
 		}

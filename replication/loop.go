@@ -26,10 +26,9 @@ func (r *Room) start(newRules func() Rules) error {
 	r.hooks.world, w.Env[reflect.TypeOf(r)] = (*actor.World)(&w.Face), r
 	var ctx context.Context
 	ctx, r.cancel = context.WithCancel(context.Background())
-	if r.tasks.serve(ctx, w, s.outside.Runner); s.outside.Observer != nil {
-		s.outside.Observer.Opened(r.name, w)
-	}
-
+	w.Env[reflect.TypeOf(s)] = s
+	r.tasks.serve(ctx, w, s.outside.Runner)
+	r.meter.Begin(probe.Of(s), r.core)
 	if !r.try(func() {
 		rules := newRules()
 		if err := checkRules(rules); err != nil {
@@ -87,9 +86,6 @@ func (r *Room) try(fn func()) bool {
 	if s := r.server; panicked != nil {
 		r.err = errors.Join(r.err, panicked)
 		s.logger.Error("earshot: room failed", "room", r.name, "tick", r.core.World.Tick, "panic", panicked.Value, "stack", panicked.Stack)
-		if s.outside.Observer != nil {
-			s.outside.Observer.Failed(r.name, panicked)
-		}
 	}
 	return panicked == nil
 }
@@ -131,7 +127,7 @@ func (r *Room) shutDown(end wire.End) {
 	r.try(r.hooks.Stop)
 	insist(r.core.World.Close)
 	insist(r.core.Empty) // for the replies that those hooks wait for
-	r.meter.Close()
+	r.meter.Close(r.err)
 	r.cancel()
 	r.tasks.close()
 	close(r.done)

@@ -47,7 +47,7 @@ func (s *Server) listen(addr string, options *ServerOptions) (err error) {
 		host = "localhost"
 	}
 	s.address.hostPort = cmp.Or(options.Address, net.JoinHostPort(host, strconv.Itoa(bound.Port)))
-	listener, err := quiclink.Listen(socket, tlsConfig, s.limits.timeouts())
+	listener, err := quiclink.Listen(socket, tlsConfig, s.limits.timeouts(), quiclink.Limits{Handshakes: s.limits.MaxHandshakes, PerAddress: s.limits.MaxPerAddress})
 	if err == nil {
 		s.listener = listener
 		probe.Of(s).Port = probe.Port{Listener: listener, Bound: bound.AddrPort(), Address: s.address.hostPort, TLS: options.TLS}
@@ -62,6 +62,9 @@ func (d *dialer) dial(ctx context.Context, to address) (transport.Link, error) {
 	link, err := d.dialQUIC(ctx, to)
 	if _, unverified := errors.AsType[*tls.CertificateVerificationError](err); unverified {
 		err = fmt.Errorf("if the server made its own key, the URL lacks its fingerprint: %w", err)
+	}
+	if errors.Is(err, quiclink.ErrRefused) {
+		err = &Disconnect{Reason: ServerFull, Detail: err.Error()}
 	}
 	if err != nil {
 		return nil, fmt.Errorf("%s: %w", to.hostPort, err)

@@ -144,7 +144,7 @@ func TestAClientJoinsAmongTwoThousandRelevantActors(t *testing.T) {
 func TestUnderAQuarterOfTheBudgetAllUpdateAndNearerOnesMoreOften(t *testing.T) {
 	const walkers, seconds = 100, 20
 	run := func(bandwidth int) (updates [walkers]int, bossUpdates int, bytesPerSecond int) {
-		net := newNet(t, &nettest.Options{Limits: replication.Limits{Bandwidth: bandwidth}})
+		net := newNet(t, &nettest.Options{Limits: replication.Limits{MaxBandwidth: bandwidth}})
 		var all []*testgame.Walker
 		for i := range walkers {
 			all = append(all, actor.Spawn(net.World(), &testgame.Walker{Pos: actor.Vec2{X: float64(i)}}))
@@ -179,7 +179,7 @@ func TestUnderAQuarterOfTheBudgetAllUpdateAndNearerOnesMoreOften(t *testing.T) {
 }
 
 func TestUnreliableCallsOverTheBudgetAreDropsAndStateStillFlows(t *testing.T) {
-	net := newNet(t, &nettest.Options{Limits: replication.Limits{Bandwidth: 3000}})
+	net := newNet(t, &nettest.Options{Limits: replication.Limits{MaxBandwidth: 3000}})
 	a := actor.Spawn(net.World(), &thing{})
 	c, ran := join(net, perfect), 0
 	net.Run(time.Second)
@@ -214,7 +214,7 @@ func TestLossOnTheStreamDelaysOnlyTheActorsThatWaitOnIt(t *testing.T) {
 }
 
 func TestABigUpdateInEveryTickDoesNotStarveAnotherOnTheStream(t *testing.T) {
-	net := newNet(t, &nettest.Options{Limits: replication.Limits{Bandwidth: 100_000}})
+	net := newNet(t, &nettest.Options{Limits: replication.Limits{MaxBandwidth: 100_000}})
 	big, small := actor.Spawn(net.World(), &thing{}), actor.Spawn(net.World(), &thing{Pos: actor.Vec2{X: 90}})
 	c := join(net, perfect)
 	for i := range 60 {
@@ -227,7 +227,7 @@ func TestABigUpdateInEveryTickDoesNotStarveAnotherOnTheStream(t *testing.T) {
 }
 
 func TestAFlowOfNearerSpawnsStarvesNeitherAFartherOneNorEdits(t *testing.T) {
-	net := newNet(t, &nettest.Options{Limits: replication.Limits{Bandwidth: 6000}})
+	net := newNet(t, &nettest.Options{Limits: replication.Limits{MaxBandwidth: 6000}})
 	edited, far := actor.Spawn(net.World(), &thing{}), &thing{Pos: actor.Vec2{X: 90}}
 	c := join(net, perfect)
 	for i := range 300 {

@@ -41,7 +41,7 @@ func TestAFilterThatPanicsInAHandlersDestroyEndsOnlyTheCaller(t *testing.T) {
 
 func TestAClosingRoomRunsEveryHookThoughSomePanic(t *testing.T) {
 	var j journal
-	net := nettest.New(expectingFailure{t}, testgame.Schema(), recording(&j), &nettest.Options{Logger: quiet, Limits: replication.Limits{Bandwidth: 300}})
+	net := nettest.New(expectingFailure{t}, testgame.Schema(), recording(&j), &nettest.Options{Logger: quiet, Limits: replication.Limits{MaxBandwidth: 300}})
 	pawn := pawnOf(t, join(net, perfect).Conn)
 	actor.Spawn(net.World(), &thing{Despawned: func(a *thing) {
 		j.add("despawn")

@@ -145,13 +145,15 @@ func (r *Room) SetLocked(locked bool) {
 	r.locked = locked
 }
 
+var errPanicked = fmt.Errorf("%w: the function panicked, and Room.Wait says how", RoomFailed)
+
 // Post runs fn on the room's goroutine at the start of its next tick. The channel yields nil once fn has returned, or
 // else RoomClosed or RoomFailed; nobody has to read it.
 func (r *Room) Post(fn func(*actor.World)) <-chan error {
 	done := make(chan error, 1)
 	r.tasks.add(task{
 		run: func() {
-			var outcome error = RoomFailed
+			outcome := errPanicked
 			defer func() { done <- outcome }()
 			fn(r.hooks.world)
 			outcome = nil

@@ -76,9 +76,7 @@ func (h *hooks) Start() {
 }
 
 func (h *hooks) Join(c *world.Conn) {
-	if observer := h.room.server.outside.Observer; observer != nil {
-		observer.Joined(c)
-	}
+	h.room.meter.Joined(c)
 	if r, ok := h.rules.(joiner); ok {
 		r.Join(h.world, (*actor.Conn)(&c.Face))
 	}

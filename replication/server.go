@@ -12,8 +12,10 @@ import (
 	"sync"
 	"sync/atomic"
 
+	"github.com/earshot-net/earshot/internal/droplog"
 	"github.com/earshot-net/earshot/internal/harness"
 	"github.com/earshot-net/earshot/internal/probe"
+	"github.com/earshot-net/earshot/internal/throttle"
 	"github.com/earshot-net/earshot/internal/transport"
 	"github.com/earshot-net/earshot/internal/world"
 	"github.com/earshot-net/earshot/replication/schema"
@@ -28,7 +30,7 @@ type Server struct {
 	watched      //nolint:unused // probe.Of reaches it
 	address      address
 	listener     transport.Listener // nil on a simulated network
-	drops        *rpc.Log
+	drops        *droplog.Log
 	authenticate func(context.Context, string) (Identity, error)
 
 	actorIDs, connIDs world.IDs
@@ -57,14 +59,15 @@ func Listen(addr string, s *schema.Schema, options *ServerOptions) (*Server, err
 	set, err := newSettings(options.Limits, options.Logger, harness.Of(options))
 	err = errors.Join(err, set.use(s))
 	srv := &Server{
-		settings: set, address: address{hostPort: addr}, drops: rpc.NewLog(set.logger), authenticate: options.Authenticate,
+		settings: set, address: address{hostPort: addr}, drops: droplog.New(set.logger), authenticate: options.Authenticate,
 		closed: make(chan struct{}), directory: newDirectory(), instance: rand.Text()[:8],
 	}
+	srv.logger = throttle.Logger(set.logger) // the drop log has a bound of its own
 	srv.ctx, srv.stop = context.WithCancel(context.Background())
 	hub := probe.Of(srv)
-	hub.Schema, hub.Life, hub.Logger, hub.Server = set.schema, srv.ctx, set.logger, node{srv}
+	hub.Schema, hub.Life, hub.Logger, hub.Server = set.schema, srv.ctx, srv.logger, node{srv}
 	if err == nil && set.outside.Network != nil {
-		set.outside.Network.Listen(srv.greet)
+		set.outside.Network.Listen(func(link transport.Link) { srv.greet(link, transport.Handshake{Deadline: srv.handshakeDeadline()}) })
 	} else if err == nil {
 		err = srv.listen(addr, options)
 	}
@@ -83,7 +86,7 @@ func (s *Server) urlOf(name string) string {
 }
 
 // Drops holds the drops of all rooms.
-func (s *Server) Drops() *rpc.Log { return s.drops }
+func (s *Server) Drops() rpc.Log { return s.drops }
 
 // Serve accepts clients until ctx ends or Close is called, closes the server, and returns nil.
 // It returns an error only if the socket fails.
@@ -91,7 +94,7 @@ func (s *Server) Serve(ctx context.Context) error {
 	var err error
 	if s.whileOpen(func() { s.serving.Add(1) }) {
 		stopWatching := context.AfterFunc(ctx, s.cancel)
-		if err = s.listener.Serve(s.ctx, s.greetBy); s.ctx.Err() != nil {
+		if err = s.listener.Serve(s.ctx, s.greet); s.ctx.Err() != nil {
 			err = nil
 		}
 		stopWatching()

@@ -27,9 +27,6 @@ type Link struct {
 
 func (l Link) String() string { return fmt.Sprintf("%s#%d", l.Type, l.Actor) }
 
-// MaxChain is the most links in a Drop's Chain.
-const MaxChain = 16
-
 // Drop records a call that did not run, or a notice. A *Drop is also the error that a stub returns.
 type Drop struct {
 	Cause
@@ -42,7 +39,7 @@ type Drop struct {
 	// Owner is the actor's owning connection at that moment, and OwnerConn its id if it is a client.
 	Owner     Owner
 	OwnerConn actor.ConnID
-	// Chain has the actors between it and that connection, its direct owner first. Clients are not told of them.
+	// Chain has up to 16 actors between it and that connection, its direct owner first. Clients are not told of them.
 	Chain []Link
 	// Caller, Owner and Kind are the cell of the routing table. Kind is 0 if the method is unknown. A method that is
 	// marked Anyone puts every client in the owner's row.
@@ -122,7 +119,8 @@ func (d *Drop) Error() string {
 	return b.String() + "). " + d.Fix()
 }
 
-func (d *Drop) attrs() []slog.Attr {
+// LogValue gives the whole record as attributes.
+func (d *Drop) LogValue() slog.Value {
 	attrs := []slog.Attr{
 		slog.String("call", d.call()), slog.String("reason", d.Reason.String()), slog.String("side", d.Side.String()),
 		slog.String("room", d.Room), slog.Uint64("tick", d.Tick), slog.Uint64("conn", uint64(d.Conn)),
@@ -137,5 +135,5 @@ func (d *Drop) attrs() []slog.Attr {
 	if d.Err != nil {
 		attrs = append(attrs, slog.String("error", d.Err.Error()))
 	}
-	return append(attrs, slog.String("fix", d.Fix()))
+	return slog.GroupValue(append(attrs, slog.String("fix", d.Fix()))...)
 }

@@ -40,7 +40,7 @@ var reasons = [...]struct{ name, fix string }{
 	UnknownActor:       {"unknown actor", "Call only actors that this client holds a replica of."},
 	ActorDestroyed:     {"actor destroyed", "Check Alive before calling, and expect a few calls that were already on their way."},
 	NotRelevant:        {"not relevant", "Make the actor relevant to this connection; relevancy.Explain names the rule that hides it."},
-	RateLimited:        {"rate limited", "Call less often, or raise the method's rate= or Limits.CallRate."},
+	RateLimited:        {"rate limited", "Call less often, or raise the method's rate= or Limits.MaxCallRate."},
 	TooLarge:           {"too large", "Send less in one call or raise the limit, and make a call reliable if its arguments pass 1,024 bytes."},
 	Malformed:          {"malformed", "Keep NaN and infinities out of a client's arguments; any other cause means a modified peer."},
 	Stale:              {"stale", "Make the call reliable if it must run even when a later reliable call overtakes it."},

@@ -17,7 +17,7 @@ import (
 func runServer(ctx context.Context, s settings) error {
 	var options replication.ServerOptions
 	if s.workload == "rpc" {
-		options.Limits.CallRate = math.MaxInt32
+		options.Limits.MaxCallRate = math.MaxInt32
 	}
 	srv, err := replication.Listen("127.0.0.1:"+s.port, game.Schema(), &options)
 	if err != nil {

@@ -19,6 +19,7 @@ import (
 	"time"
 
 	"github.com/earshot-net/earshot/actor"
+	"github.com/earshot-net/earshot/internal/droplog"
 	"github.com/earshot-net/earshot/internal/inspectapi"
 	"github.com/earshot-net/earshot/internal/inspectclient"
 	"github.com/earshot-net/earshot/internal/testgame"
@@ -212,7 +213,7 @@ func TestTheServersTextStaysText(t *testing.T) {
 	const text, escaped = "\x1b[2J\x7f\u009b\u202e\nx", `\u001b[2J\u007f\u009b\u202e`
 	s := newInspected(t, nil)
 	s.ExpectDrops(rpc.Cause{Reason: rpc.HandlerFailed})
-	s.Server.Drops().Record(rpc.Drop{Cause: rpc.Cause{Reason: rpc.HandlerFailed}, Count: 1, Err: errors.New(text)})
+	s.Server.Drops().(*droplog.Log).Record(rpc.Drop{Cause: rpc.Cause{Reason: rpc.HandlerFailed}, Count: 1, Err: errors.New(text)})
 	s.wantOutput(regexp.QuoteMeta(escaped+"\n        | x\n"), "drops", s.url)
 	s.wantOutput(regexp.QuoteMeta(escaped+`\nx"`), "drops", s.url, "-json")
 

@@ -74,7 +74,7 @@ func (s *stage) close() error {
 	return errors.Join(s.server.Close(), <-s.served)
 }
 
-func (s *stage) observe(place int, w *actor.World, log *rpc.Log) {
+func (s *stage) observe(place int, w *actor.World, log rpc.Log) {
 	note := func(a actor.Actor) {
 		s.mu.Lock()
 		defer s.mu.Unlock()

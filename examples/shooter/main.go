@@ -18,7 +18,7 @@ const cheater = 1
 func main() { launch.Main(run, launch.Options{Inspect: "localhost:0", Web: "localhost:0"}) }
 
 func run(ctx context.Context, o launch.Options, out io.Writer) error {
-	logs := map[*rpc.Log]rpc.Side{}
+	logs := map[rpc.Log]rpc.Side{}
 	talk := commentary{out: out}
 	return launch.Game{
 		Name:   "shooter",

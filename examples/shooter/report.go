@@ -41,7 +41,7 @@ func (c *commentary) printScores() {
 }
 
 // printDrops adds up the calls that did not run. It leaves out echoes and reports, which repeat what the other side counted.
-func printDrops(out io.Writer, logs map[*rpc.Log]rpc.Side) {
+func printDrops(out io.Writer, logs map[rpc.Log]rpc.Side) {
 	totals := map[string]uint64{}
 	for log, side := range logs {
 		for cause, n := range log.Counts() {

@@ -67,6 +67,9 @@ func (p *Peer) deaf() bool {
 func (p *Peer) readDatagrams() []unreliableCall {
 	calls := p.room.unreliable[:0]
 	for datagram := range p.In.Datagrams.All {
+		if !p.withinDatagramRate() {
+			return nil
+		}
 		if !wire.InEpoch(datagram, p.Epoch) {
 			continue
 		}

@@ -113,7 +113,7 @@ func (p *Peer) deliver(handle int32, call *delivery) rpc.Reason {
 func (r *Room) Answer(conn *world.Conn, on *world.Header, reply wire.Reply, refs []uint64) {
 	p := r.peerOf(conn)
 	if p == nil {
-		if !conn.Gone && r.bySlot[conn.Slot].inHandler {
+		if !conn.Gone && !r.bySlot[conn.Slot].saidGoodbye {
 			r.bySlot[conn.Slot].writeReply(reply)
 		}
 		return

@@ -54,14 +54,14 @@ type Peer struct {
 	reliableCalls uint64      // that the client has made
 	// lastReliable has the number of its last one on each actor that also takes unreliable calls. For those that have
 	// long left its view, only the greatest is kept.
-	lastReliable           map[world.ID]uint64
-	forgottenReliable      uint64
-	calls, excess, reports allowance
-	methodRates            map[methodKey]allowance
-	inputs                 inputs
+	lastReliable                      map[world.ID]uint64
+	forgottenReliable                 uint64
+	calls, excess, reports, datagrams allowance
+	methodRates                       map[methodKey]allowance
+	inputs                            inputs
 
-	// inHandler is set while one of its calls runs. If that ends its stay, the reply still goes first.
-	inHandler bool
+	// saidGoodbye is set once the end has been written. Until then a reply may still go ahead of it.
+	saidGoodbye bool
 }
 
 // entry is what the server knows of one replica. There are very many, so it is kept to half a cache line.
@@ -132,7 +132,7 @@ func (p *Peer) closeFrame() {
 	p.frame = wire.Recycle(p.frame)
 }
 
-// end sends what has been written so far, and then the reason. Leave runs later, from the tick.
+// end stops all but replies. The goodbye and Leave come later, from the tick.
 func (p *Peer) end(end wire.End) {
 	if p.End != nil {
 		return
@@ -146,12 +146,15 @@ func (p *Peer) end(end wire.End) {
 	}
 	p.End, p.conn.Closing = &end, true
 	p.room.lateDrops, p.drops = append(p.room.lateDrops, p.drops...), nil
-	if p.view.Close(); !p.inHandler {
-		p.sayLastWords()
-	}
+	p.view.Close()
 }
 
-func (p *Peer) sayLastWords() {
+// sayGoodbye sends what has been written so far and then the reason, if the peer has ended.
+func (p *Peer) sayGoodbye() {
+	if p.End == nil || p.saidGoodbye {
+		return
+	}
+	p.saidGoodbye = true
 	if p.closeFrame(); p.End.Reason != wire.Traveled {
 		p.Out.Stream = wire.AppendMessage(p.Out.Stream, wire.FrameBye, p.End)
 	}

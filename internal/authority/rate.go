@@ -35,8 +35,20 @@ func (p *Peer) withinRate() bool {
 		return true
 	}
 	if !p.excess.take(now, 10*cost, 10*depth) {
-		p.end(wire.End{Reason: wire.Flooding, Detail: fmt.Sprintf("kept calling faster than Limits.CallRate of %d a second", limits.CallRate)})
+		p.end(wire.End{Reason: wire.Flooding, Detail: fmt.Sprintf("kept calling faster than Limits.MaxCallRate of %d a second", limits.CallRate)})
 	}
+	return false
+}
+
+// withinDatagramRate ends the connection of a client that sends far more datagrams than its calls and frames explain.
+func (p *Peer) withinDatagramRate() bool {
+	const frameRate, leeway = 1000, 10 * time.Second
+	limits := &p.room.config.Limits
+	cost := time.Second / time.Duration(2*(frameRate+min(limits.CallRate, 1<<20)))
+	if p.datagrams.take(p.room.World.Now, cost, leeway+cost*time.Duration(min(2*limits.CallBurst, 1<<30))) {
+		return true
+	}
+	p.end(wire.End{Reason: wire.Flooding, Detail: "kept sending datagrams far faster than Limits.MaxCallRate"})
 	return false
 }
 

@@ -64,20 +64,12 @@ func (p *Peer) receive(call *wire.Call, came arrival) bool {
 	if came.form == reliable && site.Type.Unreliable {
 		p.lastReliable[site.ID] = came.order
 	}
-	p.inHandler = true
-	defer p.leaveHandler() // a subscriber to its drop may panic
 	drop := p.room.router.Run(&router.Received{Site: site, Args: call.Args, ReplyID: call.ReplyID, Delta: came.delta, Over: p.conn})
 	if drop != nil && call.ReplyID == 0 {
 		p.echo(call, site, router.FailureOf(drop))
 	}
 	p.punish(drop)
 	return true
-}
-
-func (p *Peer) leaveHandler() {
-	if p.inHandler = false; p.End != nil {
-		p.sayLastWords()
-	}
 }
 
 // locate finds out what it can about a call's actor and method. The entry is nil unless the client holds the actor.

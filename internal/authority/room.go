@@ -12,6 +12,7 @@ import (
 	"time"
 
 	"github.com/earshot-net/earshot/internal/catalog"
+	"github.com/earshot-net/earshot/internal/droplog"
 	"github.com/earshot-net/earshot/internal/interest"
 	"github.com/earshot-net/earshot/internal/router"
 	"github.com/earshot-net/earshot/internal/wire"
@@ -27,7 +28,7 @@ type Config struct {
 	Limits   Limits
 	Rules    Rules
 	IDs      *world.IDs // of the server's actors
-	Drops    *rpc.Log
+	Drops    *droplog.Log
 	Logger   *slog.Logger
 }
 
@@ -134,6 +135,9 @@ func (r *Room) Tick() {
 	r.tracker.history.Advance(w.Tick)
 	w.Now = wire.TimeOf(w.Tick, r.config.TickRate)
 	r.recordLateDrops()
+	for _, p := range r.peers {
+		p.sayGoodbye()
+	}
 }
 
 func (r *Room) updateViews() {
@@ -172,6 +176,7 @@ func (r *Room) reap() {
 			return
 		}
 		p := r.peers[i]
+		p.sayGoodbye()
 		r.router.Abandon(p.conn) // first, so that Leave is not lost if this panics
 		r.peers = slices.Delete(r.peers, i, i+1)
 		r.config.Rules.Leave(p.conn, *p.End)
@@ -184,6 +189,7 @@ func (r *Room) reap() {
 func (r *Room) Disconnect(end wire.End) {
 	for _, p := range r.peers {
 		p.end(end)
+		p.sayGoodbye()
 	}
 }
 

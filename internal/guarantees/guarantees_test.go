@@ -49,8 +49,8 @@ func TestGuarantees(t *testing.T) {
 		g.net = nettest.New(t, s, g, &nettest.Options{
 			Seed: seed,
 			Limits: replication.Limits{
-				Bandwidth:   rapid.SampledFrom([]int{0, 1500, 0, 6000}).Draw(t, "budget"),
-				IdleTimeout: time.Second, ResumeGrace: time.Hour, LoadTimeout: time.Hour,
+				MaxBandwidth: rapid.SampledFrom([]int{0, 1500, 0, 6000}).Draw(t, "budget"),
+				IdleTimeout:  time.Second, ResumeGrace: time.Hour, LoadTimeout: time.Hour,
 			},
 			Logger: slog.New(slog.DiscardHandler),
 		})

@@ -7,7 +7,6 @@ import (
 	"time"
 
 	"github.com/earshot-net/earshot/internal/transport"
-	"github.com/earshot-net/earshot/internal/world"
 )
 
 // Seam is embedded, under an unexported name, in the options of servers and clients. Every field may be nil.
@@ -24,15 +23,6 @@ type Replacements struct {
 	Network Network
 	// Wrap is given each of a client's links before it is used.
 	Wrap func(transport.Link) transport.Link
-	// Observer is told what a server's rooms do.
-	Observer Observer
-}
-
-// Observer is called on each room's own goroutine.
-type Observer interface {
-	Opened(room string, w *world.World)
-	Joined(c *world.Conn)
-	Failed(room string, err error)
 }
 
 func (s *Seam) replacements() *Replacements { return &s.seam }

@@ -4,6 +4,7 @@ import (
 	"time"
 
 	"github.com/earshot-net/earshot/internal/authority"
+	"github.com/earshot-net/earshot/internal/world"
 )
 
 // Meter times one room's ticks for a Hub's observers. It belongs to the room's goroutine.
@@ -15,7 +16,7 @@ type Meter struct {
 	counted   authority.Traffic // by the end of the last tick
 }
 
-// Begin starts a tick.
+// Begin starts a tick, or the room.
 func (m *Meter) Begin(hub *Hub, room *authority.Room) {
 	for _, o := range hub.all()[len(m.observers):] {
 		if room.Lap == nil {
@@ -45,9 +46,16 @@ func (m *Meter) End(room *authority.Room) {
 	}
 }
 
-// Close says that the room has ended.
-func (m *Meter) Close() {
+// Joined tells of a new connection.
+func (m *Meter) Joined(c *world.Conn) {
 	for _, o := range m.observers {
-		o.Closed()
+		o.Joined(c)
+	}
+}
+
+// Close says that the room has ended.
+func (m *Meter) Close(failure error) {
+	for _, o := range m.observers {
+		o.Closed(failure)
 	}
 }

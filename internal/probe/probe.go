@@ -18,11 +18,12 @@ import (
 	"github.com/earshot-net/earshot/internal/transport"
 	"github.com/earshot-net/earshot/internal/transport/weblink"
 	"github.com/earshot-net/earshot/internal/wire"
+	"github.com/earshot-net/earshot/internal/world"
 )
 
 // Observer watches a server. Its methods are called from any goroutine, and must not block.
 type Observer interface {
-	// Opened is called on a room's goroutine, before the first tick that the observer sees of it.
+	// Opened is called on a room's goroutine, before its rules' Start, or else before its next tick.
 	Opened(*authority.Room) RoomObserver
 	// Disconnected reports a connection that has ended or was refused. A client may have chosen the reason.
 	Disconnected(wire.EndReason)
@@ -32,7 +33,10 @@ type Observer interface {
 type RoomObserver interface {
 	// Ticked comes once a tick's bytes have been sent. It may read the room.
 	Ticked(*Tick)
-	Closed()
+	// Joined comes before the rules' Join.
+	Joined(*world.Conn)
+	// Closed is given the panic that ended the room, if any.
+	Closed(error)
 }
 
 // Tick is what one tick took and moved.

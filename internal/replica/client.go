@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"github.com/earshot-net/earshot/internal/catalog"
+	"github.com/earshot-net/earshot/internal/droplog"
 	"github.com/earshot-net/earshot/internal/router"
 	"github.com/earshot-net/earshot/internal/state"
 	"github.com/earshot-net/earshot/internal/wire"
@@ -26,7 +27,7 @@ type Config struct {
 	Schema *catalog.Schema
 	Conn   world.ConnID
 	Sender Sender
-	Drops  *rpc.Log
+	Drops  *droplog.Log
 	// Backlog bounds both one frame from the server and the calls that wait to leave.
 	Backlog      int
 	ReplyTimeout time.Duration

@@ -7,6 +7,7 @@ import (
 
 	"github.com/earshot-net/earshot/actor"
 	"github.com/earshot-net/earshot/internal/catalog"
+	"github.com/earshot-net/earshot/internal/droplog"
 	"github.com/earshot-net/earshot/internal/wire"
 	"github.com/earshot-net/earshot/internal/world"
 	"github.com/earshot-net/earshot/rpc"
@@ -48,7 +49,7 @@ type Router struct {
 	world  *world.World
 	side   rpc.Side
 	remote Remote
-	log    *rpc.Log
+	log    *droplog.Log
 
 	// No game code runs between filling a coder and emptying it, so nested calls can share these.
 	out, in  *wire.Coder
@@ -62,7 +63,7 @@ type Router struct {
 }
 
 // New gives w its router.
-func New(w *world.World, side rpc.Side, schema *catalog.Schema, remote Remote, log *rpc.Log) *Router {
+func New(w *world.World, side rpc.Side, schema *catalog.Schema, remote Remote, log *droplog.Log) *Router {
 	r := &Router{
 		Schema: schema, Topics: schema.NewTopics(),
 		world: w, side: side, remote: remote, log: log, out: wire.NewCoder(), in: wire.NewCoder(),
@@ -162,9 +163,12 @@ func (r *Router) Describe(at Site, reason rpc.Reason, err error) rpc.Drop {
 	return d
 }
 
+// MaxChain is the most links that ChainOf returns.
+const MaxChain = 16
+
 // ChainOf returns the actors that own h, nearest first.
 func ChainOf(h *world.Header) (chain []rpc.Link) {
-	for h = h.Ties().Owner.Actor; h != nil && len(chain) < rpc.MaxChain; h = h.Ties().Owner.Actor {
+	for h = h.Ties().Owner.Actor; h != nil && len(chain) < MaxChain; h = h.Ties().Owner.Actor {
 		chain = append(chain, rpc.Link{Actor: actor.ID(h.ID), Type: h.Type.Name})
 	}
 	return chain

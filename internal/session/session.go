@@ -7,6 +7,7 @@ package session
 
 import (
 	"fmt"
+	"slices"
 	"sync"
 	"time"
 
@@ -206,14 +207,14 @@ func (s *Session) Path() wire.Path {
 	return s.path
 }
 
-// Close ends the session. It keeps the unconfirmed stream for a peer that resumes, unless that is too slow to take it.
+// Close ends the session. It keeps the unconfirmed stream for a peer that resumes, unless that has broken a limit or a rule.
 func (s *Session) Close(end wire.End) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	if s.end == nil {
 		s.end = &end
 	}
-	if end.Reason == wire.TooSlow {
+	if slices.Contains([]wire.EndReason{wire.TooSlow, wire.Flooding, wire.CallTooLarge, wire.ProtocolViolation}, end.Reason) {
 		s.kept = nil
 	}
 	if s.link != nil {

@@ -27,11 +27,18 @@ type Link interface {
 
 // Listener accepts links from a network.
 type Listener interface {
-	// Serve passes on each new link, with the deadline of its handshake, until ctx ends or the socket fails.
-	Serve(ctx context.Context, accept func(link Link, deadline time.Time)) error
+	// Serve passes on each new link until ctx ends or the socket fails.
+	Serve(ctx context.Context, accept func(Link, Handshake)) error
 	// Rest says that no link will be read before due.
 	Rest(due time.Time)
 	Close() error
+}
+
+// Handshake is a new link's time to get in.
+type Handshake struct {
+	Deadline time.Time
+	// Done, unless nil, says that the link is now a player's, and no longer counts as a handshake.
+	Done func()
 }
 
 // Timeouts apply to a link that crosses a network.

@@ -10,6 +10,7 @@ import (
 	"time"
 
 	"github.com/earshot-net/earshot/actor"
+	"github.com/earshot-net/earshot/internal/droplog"
 	"github.com/earshot-net/earshot/internal/inspectapi"
 	"github.com/earshot-net/earshot/internal/testgame"
 	"github.com/earshot-net/earshot/replication/nettest"
@@ -107,7 +108,7 @@ client, none: dropped; caller only; dropped; caller only;`)
 
 func record(b *bench, method string, reason rpc.Reason, room string, conn, times int) {
 	for range times {
-		b.Server.Drops().Record(rpc.Drop{Cause: rpc.Cause{Type: "Thing", Method: method, Reason: reason}, Room: room, Conn: actor.ConnID(conn), Count: 1})
+		b.Server.Drops().(*droplog.Log).Record(rpc.Drop{Cause: rpc.Cause{Type: "Thing", Method: method, Reason: reason}, Room: room, Conn: actor.ConnID(conn), Count: 1})
 	}
 }
 

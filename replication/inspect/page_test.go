@@ -19,6 +19,7 @@ import (
 
 	"github.com/earshot-net/earshot/actor"
 	"github.com/earshot-net/earshot/internal/browsertest"
+	"github.com/earshot-net/earshot/internal/droplog"
 	"github.com/earshot-net/earshot/internal/testgame"
 	"github.com/earshot-net/earshot/relevancy"
 	"github.com/earshot-net/earshot/replication"
@@ -110,7 +111,7 @@ func (r *pageRig) room(name string, players int, setUp func(*actor.World)) *repl
 }
 
 func (r *pageRig) drop(method string, reason rpc.Reason, room string, conn actor.ConnID, calls int) {
-	r.srv.Drops().Record(rpc.Drop{Cause: rpc.Cause{Type: "Thing", Method: method, Reason: reason}, Room: room, Conn: conn, Count: calls})
+	r.srv.Drops().(*droplog.Log).Record(rpc.Drop{Cause: rpc.Cause{Type: "Thing", Method: method, Reason: reason}, Room: room, Conn: conn, Count: calls})
 }
 
 // pageCauses waits until the drops view lists just these methods, in this order.
@@ -127,7 +128,7 @@ func TestPageKeepsPlayersTextAsText(t *testing.T) {
 		actor.SetKey(a, hostile)
 		relevancy.SetGroups(actor.Spawn(w, a), hostile)
 	})
-	r.srv.Drops().Record(rpc.Drop{
+	r.srv.Drops().(*droplog.Log).Record(rpc.Drop{
 		Cause: rpc.Cause{Type: "Thing", Method: "ping", Reason: rpc.HandlerFailed},
 		Room:  hostile, Conn: 1, Count: 1, Source: hostile, Err: errors.New(hostile + "\nsecond line"),
 	})
@@ -208,7 +209,7 @@ func TestPageSaysWhetherTheRoutingTableDecided(t *testing.T) {
 		_ = actor.SetOwner(key, cart) // the chain below shows that it worked
 		_ = key.RemoteRelay(1)
 	})
-	r.srv.Drops().Record(rpc.Drop{
+	r.srv.Drops().(*droplog.Log).Record(rpc.Drop{
 		Cause: rpc.Cause{Type: "Thing", Method: "tap", Reason: rpc.RateLimited},
 		Count: 1, Conn: 1, Caller: rpc.OnClient, Kind: rpc.Server, Owner: rpc.OwnerCaller, OwnerConn: 1,
 	})

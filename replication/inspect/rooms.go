@@ -102,7 +102,9 @@ func (r *room) Ticked(t *probe.Tick) {
 	r.answer()
 }
 
-func (r *room) Closed() {
+func (r *room) Joined(*world.Conn) {}
+
+func (r *room) Closed(error) {
 	close(r.closed)
 	r.all.mu.Lock()
 	defer r.all.mu.Unlock()

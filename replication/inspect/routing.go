@@ -4,6 +4,7 @@ import (
 	"fmt"
 
 	"github.com/earshot-net/earshot/internal/inspectapi"
+	"github.com/earshot-net/earshot/internal/router"
 	"github.com/earshot-net/earshot/rpc"
 )
 
@@ -67,7 +68,7 @@ func chain(of rpc.Link, owners []rpc.Link, top rpc.Owner, conn uint64) []inspect
 	for _, l := range owners {
 		links = append(links, inspectapi.Link{Label: l.String(), Actor: uint64(l.Actor)})
 	}
-	if len(owners) == rpc.MaxChain {
+	if len(owners) == router.MaxChain {
 		links = append(links, inspectapi.Link{Label: "…"})
 	}
 	switch top {

@@ -10,14 +10,14 @@ import (
 // drops collects a drop log's counts, which costs nothing between scrapes.
 type drops struct {
 	desc *prometheus.Desc
-	log  *rpc.Log
+	log  rpc.Log
 	// methods are by type name, which types of different packages may share.
 	methods map[string]map[string]bool
 }
 
 type dropLabels struct{ typ, method, reason, source string }
 
-func newDrops(log *rpc.Log, schema *catalog.Schema) drops {
+func newDrops(log rpc.Log, schema *catalog.Schema) drops {
 	methods := map[string]map[string]bool{}
 	for _, t := range schema.Types {
 		if methods[t.Name] == nil {

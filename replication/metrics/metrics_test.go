@@ -17,6 +17,7 @@ import (
 	dto "github.com/prometheus/client_model/go"
 
 	"github.com/earshot-net/earshot/actor"
+	"github.com/earshot-net/earshot/internal/droplog"
 	"github.com/earshot-net/earshot/internal/harness"
 	"github.com/earshot-net/earshot/internal/testgame"
 	"github.com/earshot-net/earshot/internal/transport"
@@ -258,7 +259,7 @@ func TestCausesWithTheSameLabelsAreOneSeries(t *testing.T) {
 		{Reason: rpc.UnknownActor}, {Type: "\xff", Method: "ping", Reason: rpc.UnknownActor},
 		{Type: "Thing", Reason: 200}, {Type: "Thing", Method: "groan", Reason: 201},
 	} {
-		w.Server.Drops().Record(rpc.Drop{Cause: cause, Count: 2})
+		w.Server.Drops().(*droplog.Log).Record(rpc.Drop{Cause: cause, Count: 2})
 	}
 	w.want(map[string]float64{"drops_total unknown unknown_actor server unknown": 4, "drops_total unknown unknown server Thing": 4})
 }
@@ -266,7 +267,7 @@ func TestCausesWithTheSameLabelsAreOneSeries(t *testing.T) {
 func TestEveryReasonHasALabelOfItsOwnInSnakeCase(t *testing.T) {
 	w := watch(t)
 	for reason := rpc.NotOwner; reason <= rpc.UnownedClientCall; reason++ {
-		w.Server.Drops().Record(rpc.Drop{Cause: rpc.Cause{Reason: reason, Reported: true}, Count: 1})
+		w.Server.Drops().(*droplog.Log).Record(rpc.Drop{Cause: rpc.Cause{Reason: reason, Reported: true}, Count: 1})
 	}
 	for name, want := range map[string]int{"earshot_drops_total": int(rpc.UnownedClientCall), "earshot_disconnects_total": int(wire.Traveled)} {
 		if got := testutil.CollectAndCount(w.collector, name); got != want {

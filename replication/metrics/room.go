@@ -5,6 +5,7 @@ import (
 
 	"github.com/earshot-net/earshot/internal/authority"
 	"github.com/earshot-net/earshot/internal/probe"
+	"github.com/earshot-net/earshot/internal/world"
 )
 
 // room adds one room's figures to the server's, on that room's goroutine. It implements probe.RoomObserver.
@@ -54,7 +55,9 @@ func (r *room) sampleLinks() {
 	}
 }
 
-func (r *room) Closed() {
+func (r *room) Joined(*world.Conn) {}
+
+func (r *room) Closed(error) {
 	r.setShare(0, 0)
 	r.total.rooms.Dec()
 }

@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"github.com/earshot-net/earshot/actor"
+	"github.com/earshot-net/earshot/internal/droplog"
 	"github.com/earshot-net/earshot/internal/testgame"
 	"github.com/earshot-net/earshot/replication"
 	"github.com/earshot-net/earshot/replication/nettest"
@@ -132,7 +133,7 @@ func TestTheSuggestedLineNamesEveryReasonAsItsPackageDoes(t *testing.T) {
 	for _, decl := range file.Decls {
 		if constants, ok := decl.(*ast.GenDecl); ok && constants.Tok == token.CONST {
 			for i, spec := range constants.Specs {
-				s.Server.Drops().Record(rpc.Drop{Cause: rpc.Cause{Reason: rpc.Reason(i + 1)}, Count: 1})
+				s.Server.Drops().(*droplog.Log).Record(rpc.Drop{Cause: rpc.Cause{Reason: rpc.Reason(i + 1)}, Count: 1})
 				want = append(want, "net.ExpectDrops(rpc.Cause{Reason: rpc."+spec.(*ast.ValueSpec).Names[0].Name+"})")
 			}
 		}

@@ -11,7 +11,6 @@ package nettest
 import (
 	"cmp"
 	"context"
-	"fmt"
 	"log/slog"
 	"math/rand/v2"
 	"strings"
@@ -19,8 +18,8 @@ import (
 
 	"github.com/earshot-net/earshot/actor"
 	"github.com/earshot-net/earshot/internal/harness"
+	"github.com/earshot-net/earshot/internal/probe"
 	"github.com/earshot-net/earshot/internal/transport"
-	"github.com/earshot-net/earshot/internal/world"
 	"github.com/earshot-net/earshot/replication"
 	"github.com/earshot-net/earshot/replication/schema"
 	"github.com/earshot-net/earshot/rpc"
@@ -82,9 +81,10 @@ func New(t T, s *schema.Schema, rules replication.Rules, options *Options) *Net 
 	n.idleTimeout = cmp.Or(n.options.Limits.IdleTimeout, 10*time.Second)
 
 	serverOptions := &replication.ServerOptions{Limits: n.options.Limits, Logger: n.options.Logger, Authenticate: n.options.Authenticate}
-	*harness.Of(serverOptions) = harness.Replacements{Runner: &n.clock, Network: &route{net: n}, Observer: observer{n}}
+	*harness.Of(serverOptions) = harness.Replacements{Runner: &n.clock, Network: &route{net: n}}
 	var err error
 	if n.Server, err = replication.Listen("nettest:1", s, serverOptions); err == nil {
+		probe.Of(n.Server).Add(observer{net: n})
 		n.Server.Drops().Subscribe(n.checkDrop)
 		n.Room, err = n.Server.NewRoom("test", rules, &n.options.Room)
 	}
@@ -159,24 +159,6 @@ func (n *Net) Until(done func() bool) {
 			n.t.Fatalf("nettest: still waiting after a minute of virtual time")
 		}
 	}
-}
-
-// observer is the harness.Observer of a Net's server.
-type observer struct{ net *Net }
-
-func (o observer) Opened(room string, w *world.World) { o.net.worlds[room] = (*actor.World)(&w.Face) }
-
-func (o observer) Joined(c *world.Conn) {
-	conn := (*actor.Conn)(&c.Face)
-	if client := o.net.byID[conn.ID()]; client != nil {
-		client.Conn = conn
-	} else {
-		o.net.byID[conn.ID()] = &Client{Conn: conn} // its Dial has yet to return
-	}
-}
-
-func (o observer) Failed(room string, err error) {
-	o.net.failure = cmp.Or(o.net.failure, fmt.Errorf("the room %q failed: %w", room, err))
 }
 
 type testLog struct{ t T }

@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"net"
+	"net/netip"
 	"os"
 	"sync/atomic"
 	"time"
@@ -55,25 +56,38 @@ type Listener struct {
 	transport *quic.Transport
 	listener  *quic.Listener
 	gate      *gate
+	census    census
 	tunnel    atomic.Pointer[Tunnel]
 }
 
-// deadlineKey finds, in a connection's context, when its whole handshake must be over.
-type deadlineKey struct{}
+// newcomer is in a connection's context, under its own type.
+type newcomer struct {
+	transport.Handshake
+	charged bool
+}
 
 // Listen takes over a socket.
-func Listen(socket net.PacketConn, tlsConfig *tls.Config, timeouts transport.Timeouts) (*Listener, error) {
+func Listen(socket net.PacketConn, tlsConfig *tls.Config, timeouts transport.Timeouts, limits Limits) (*Listener, error) {
 	c := config(timeouts)
 	// A native client opens one stream of each kind. The rest, and these two settings, are what WebTransport needs.
 	c.MaxIncomingStreams, c.MaxIncomingUniStreams = 2, 8
 	c.EnableStreamResetPartialDelivery, c.RequireStreamCreditRelease = true, true
-	c.MaxStreamReceiveWindow, c.MaxConnectionReceiveWindow = inboxLimit, inboxLimit
+	c.InitialStreamReceiveWindow, c.InitialConnectionReceiveWindow = serverReadAhead, serverReadAhead
+	c.MaxStreamReceiveWindow, c.MaxConnectionReceiveWindow = serverReadAhead, serverReadAhead
 	gate, socket := gated(socket)
 	t := newTransport(socket)
-	t.ConnContext = func(ctx context.Context, _ *quic.ClientInfo) (context.Context, error) {
-		return context.WithValue(ctx, deadlineKey{}, time.Now().Add(timeouts.Handshake)), nil
+	l := &Listener{transport: t, gate: gate, census: census{Limits: limits, addresses: map[netip.Prefix]*tenant{}}}
+	t.VerifySourceAddress = l.census.pressed
+	t.ConnContext = func(ctx context.Context, client *quic.ClientInfo) (_ context.Context, err error) {
+		n := &newcomer{Handshake: transport.Handshake{Deadline: time.Now().Add(timeouts.Handshake)}, charged: client.AddrVerified}
+		if n.charged {
+			err = l.census.charge(ctx, client.RemoteAddr)
+		}
+		if err == nil {
+			n.Done, err = l.census.beginHandshake(ctx)
+		}
+		return context.WithValue(ctx, (*newcomer)(nil), n), err
 	}
-	l := &Listener{transport: t, gate: gate}
 	var err error
 	if l.listener, err = t.Listen(l.chooseTLS(tlsConfig), c); err != nil {
 		return nil, errors.Join(err, socket.Close())
@@ -82,7 +96,7 @@ func Listen(socket net.PacketConn, tlsConfig *tls.Config, timeouts transport.Tim
 }
 
 // Serve passes each new link to accept, until ctx ends or the socket fails.
-func (l *Listener) Serve(ctx context.Context, accept func(link transport.Link, deadline time.Time)) error {
+func (l *Listener) Serve(ctx context.Context, accept func(transport.Link, transport.Handshake)) error {
 	// quic-go refuses connections once 32 wait for Accept, so the loop only hands them off.
 	var handshakes errgroup.Group
 	for {
@@ -91,9 +105,15 @@ func (l *Listener) Serve(ctx context.Context, accept func(link transport.Link, d
 			return errors.Join(err, handshakes.Wait())
 		}
 		handshakes.Go(func() error {
-			deadline := conn.Context().Value(deadlineKey{}).(time.Time)
-			if link := l.open(ctx, conn, deadline); link != nil {
-				accept(link, deadline)
+			n := conn.Context().Value((*newcomer)(nil)).(*newcomer)
+			if !n.charged { // its handshake has now proven its address
+				if err := l.census.charge(conn.Context(), conn.RemoteAddr()); err != nil {
+					closeWith(conn, wire.End{Reason: wire.ServerFull, Detail: err.Error()})
+					return nil
+				}
+			}
+			if link := l.open(ctx, conn, n.Deadline); link != nil {
+				accept(link, n.Handshake)
 			}
 			return nil
 		})
@@ -109,6 +129,9 @@ func (l *Listener) Rest(due time.Time) {
 // Close ends every connection at once, and closes the socket.
 func (l *Listener) Close() error { return errors.Join(l.transport.Close(), l.transport.Conn.Close()) }
 
+// ErrRefused is from a server that is at one of its Limits. QUIC has no way to say which.
+var ErrRefused = errors.New("the server has too many handshakes under way, or connections from this address: try again shortly, or raise its Limits.MaxHandshakes or MaxPerAddress")
+
 // Dial connects from a socket, which it takes over.
 func Dial(ctx context.Context, socket net.PacketConn, server net.Addr, tlsConfig *tls.Config, timeouts transport.Timeouts) (transport.Link, error) {
 	gate, socket := gated(socket)
@@ -121,13 +144,23 @@ func Dial(ctx context.Context, socket net.PacketConn, server net.Addr, tlsConfig
 		if _, silent := errors.AsType[*quic.IdleTimeoutError](err); silent {
 			err = fmt.Errorf("no answer in %v: check that the server is running and that its UDP port is open: %w", time.Since(started).Round(time.Second), err)
 		}
-		return nil, err
+		return nil, asRefusal(err)
 	}
 	stream, err := conn.OpenStream()
 	if err != nil {
 		closeWith(conn, wire.Violation(err.Error()))
 		release()
-		return nil, err
+		return nil, asRefusal(err)
 	}
-	return start(conn, Carrier{Stream: stream, Datagrams: conn}, gate, release), nil
+	return start(conn, Carrier{Stream: stream, Datagrams: conn}, clientReadAhead, gate, release), nil
+}
+
+// asRefusal finds a refusal that has come before there was a link to report it.
+func asRefusal(err error) error {
+	early, _ := errors.AsType[*quic.TransportError](err)
+	late, _ := errors.AsType[*quic.ApplicationError](err)
+	if early != nil && early.ErrorCode == quic.ConnectionRefused || late != nil && late.ErrorCode == quic.ApplicationErrorCode(wire.ServerFull) {
+		return ErrRefused
+	}
+	return err
 }

@@ -27,10 +27,11 @@ type link struct {
 	native *quic.Stream // nil in a tunnel
 	gate   *gate        // nil unless the socket is the link's own
 
-	inbox    *transport.Mailbox
-	drained  chan struct{} // yields when a full inbox has been emptied
-	received time.Time     // when Receive was last called
-	frame    time.Duration // between that and the time before
+	inbox     *transport.Mailbox
+	readAhead int
+	drained   chan struct{} // yields when a full inbox has been emptied
+	received  time.Time     // when Receive was last called
+	frame     time.Duration // between that and the time before
 
 	outbox   *transport.Mailbox
 	overflow *transport.Mailbox // stream bytes that must wait for QUIC
@@ -44,9 +45,9 @@ type link struct {
 }
 
 // start runs a link until its connection has ended, and then calls release.
-func start(conn *quic.Conn, carrier Carrier, gate *gate, release func()) *link {
+func start(conn *quic.Conn, carrier Carrier, readAhead int, gate *gate, release func()) *link {
 	l := &link{
-		conn: conn, Carrier: carrier, gate: gate,
+		conn: conn, Carrier: carrier, readAhead: readAhead, gate: gate,
 		inbox: transport.NewMailbox(), outbox: transport.NewMailbox(), overflow: transport.NewMailbox(),
 		drained: make(chan struct{}, 1), closing: make(chan wire.End, 1), done: make(chan struct{}),
 	}

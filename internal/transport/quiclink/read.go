@@ -9,8 +9,12 @@ import (
 	"github.com/earshot-net/earshot/internal/wire"
 )
 
-// inboxLimit is how far the stream is read ahead of the game. Past it, QUIC's flow control holds the sender back.
-const inboxLimit = 1 << 20
+// These are how far the stream is read ahead of the game. Past that, QUIC's flow control holds the sender back.
+// A server's is small, since any stranger can fill it.
+const (
+	clientReadAhead = 1 << 20
+	serverReadAhead = 256 << 10
+)
 
 func (l *link) Receive(in *wire.Inbox) {
 	if l.take(in); l.gate == nil {
@@ -28,7 +32,7 @@ func (l *link) Receive(in *wire.Inbox) {
 
 func (l *link) take(in *wire.Inbox) {
 	before := len(in.Stream)
-	if l.inbox.Receive(in); len(in.Stream)-before >= inboxLimit {
+	if l.inbox.Receive(in); len(in.Stream)-before >= l.readAhead {
 		transport.Signal(l.drained)
 	}
 }
@@ -49,7 +53,7 @@ func (l *link) readStream() error {
 			closeWith(l.conn, end)
 			return err
 		}
-		for l.inbox.Queued() >= inboxLimit && l.conn.Context().Err() == nil {
+		for l.inbox.Queued() >= l.readAhead && l.conn.Context().Err() == nil {
 			select {
 			case <-l.drained:
 			case <-l.conn.Context().Done():
@@ -79,9 +83,10 @@ func (l *link) readFiller() error {
 	}
 	ctx := l.conn.Context()
 	filler, err := l.conn.AcceptUniStream(ctx)
-	for buffer := make([]byte, 256); err == nil; {
+	const mostReads = 16 // in each pause; a peer that sends more is held back, and loses nothing by it
+	for buffer, reads := make([]byte, 256), 1; err == nil; reads++ {
 		var n int
-		if n, err = filler.Read(buffer); n < len(buffer) {
+		if n, err = filler.Read(buffer); n < len(buffer) || reads%mostReads == 0 {
 			select {
 			case <-ctx.Done():
 			case <-time.After(time.Second / 2):

@@ -75,7 +75,7 @@ func (l *Listener) open(serving context.Context, conn *quic.Conn, deadline time.
 	case !conn.ConnectionState().SupportsDatagrams.Remote:
 		closeWith(conn, wire.Violation("the client does not take QUIC datagrams"))
 	default:
-		return start(conn, carrier, nil, func() {})
+		return start(conn, carrier, serverReadAhead, nil, func() {})
 	}
 	return nil
 }

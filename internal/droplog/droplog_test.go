@@ -1,4 +1,4 @@
-package rpc_test
+package droplog_test
 
 import (
 	"bytes"
@@ -8,12 +8,13 @@ import (
 	"sync"
 	"testing"
 
+	"github.com/earshot-net/earshot/internal/droplog"
 	"github.com/earshot-net/earshot/rpc"
 )
 
 func TestCountsAreExactWhileRecordsAndLinesAreBounded(t *testing.T) {
 	var out bytes.Buffer
-	log, cause := rpc.NewLog(slog.New(slog.NewTextHandler(&out, nil))), rpc.Cause{Type: "T", Method: "m", Reason: rpc.NotOwner}
+	log, cause := droplog.New(slog.New(slog.NewTextHandler(&out, nil))), rpc.Cause{Type: "T", Method: "m", Reason: rpc.NotOwner}
 	var rooms sync.WaitGroup
 	for range 4 {
 		rooms.Go(func() {
