@@ -15,7 +15,7 @@ import (
 type directory struct {
 	rooms     map[string]*Room
 	pools     map[string]*Pool
-	entrances []string    // the names of pools and of rooms that are in none, oldest first
+	entrances []string    // the names of pools and of listed rooms that are in none, oldest first
 	tickRates map[int]int // how many rooms have each
 	// firstAskedFor is the first of those that the game tried to open. In a fleet, it may be open on another node.
 	firstAskedFor string
@@ -52,7 +52,7 @@ func (s *Server) askedFor(name string) {
 // list opens a room to clients.
 func (s *Server) list(r *Room) {
 	s.opened++
-	if s.rooms[r.name], r.number = r, s.opened; r.pool == nil {
+	if s.rooms[r.name], r.number = r, s.opened; r.pool == nil && !r.unlisted {
 		s.entrances = append(s.entrances, r.name)
 	}
 	s.tickRates[r.tickRate]++

@@ -48,7 +48,8 @@ type RoomOptions struct {
 	// Level is what clients are told to load, and Metadata whatever else they and listings should know: 4 KiB in all.
 	Level    string
 	Metadata map[string]string
-	// Unlisted leaves the room out of listings, so that only those who know its name find it.
+	// Unlisted leaves the room out of listings, so that only those who know its name find it. A pool gives such rooms
+	// names that nobody can guess.
 	Unlisted bool
 }
 

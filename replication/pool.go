@@ -2,6 +2,7 @@ package replication
 
 import (
 	"cmp"
+	"crypto/rand"
 	"errors"
 	"fmt"
 	"slices"
@@ -87,7 +88,11 @@ func (p *Pool) add() *Room {
 	}
 	for {
 		p.made++
-		if name := prefix + strconv.Itoa(p.made); p.server.rooms[name] == nil && p.server.pools[name] == nil {
+		name := prefix + strconv.Itoa(p.made)
+		if p.room.Unlisted { // or anybody could count their way in
+			name = prefix + rand.Text()
+		}
+		if p.server.rooms[name] == nil && p.server.pools[name] == nil {
 			return p.addNamed(name)
 		}
 	}

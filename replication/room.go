@@ -66,7 +66,7 @@ func (s *Server) NewRoom(name string, rules Rules, options *RoomOptions) (*Room,
 	o := *orZero(options)
 	err := cmp.Or(o.check(), checkRules(rules))
 	if err == nil {
-		err = s.claim(name)
+		err = s.claim(name, o.Unlisted)
 	}
 	if err == nil && !s.whileOpen(func() {
 		if err = s.checkName(name); err == nil {
@@ -85,10 +85,10 @@ func (s *Server) NewRoom(name string, rules Rules, options *RoomOptions) (*Room,
 }
 
 // claim gets a name from the fleet, if there is one.
-func (s *Server) claim(name string) error {
+func (s *Server) claim(name string, unlisted bool) error {
 	err, f := errServerClosed, s.fleet.Load()
 	s.whileOpen(func() {
-		if err = s.checkName(name); err == nil {
+		if err = s.checkName(name); err == nil && !unlisted {
 			s.askedFor(name)
 		}
 	})

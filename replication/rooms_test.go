@@ -179,3 +179,17 @@ func TestAPoolThatGoesByNameOpensWhatIsAskedForUpToItsLimit(t *testing.T) {
 	_, err = net.Server.NewPool("a/b", func() replication.Rules { return nil }, options)
 	mentions(t, err.Error(), "no slash")
 }
+
+func TestNobodyStumblesIntoAnUnlistedRoom(t *testing.T) {
+	net, hidden := newNet(t, nil), replication.RoomOptions{Unlisted: true, Capacity: 2}
+	_, err := net.Server.NewRoom("private", nil, &hidden)
+	must(t, err)
+	net.Room.Close()
+	is(t, refusal(net, ""), replication.NoSuchRoom)
+
+	_, err = net.Server.NewPool("raid", func() replication.Rules { return nil }, &replication.PoolOptions{Room: hidden})
+	must(t, err)
+	invitation := enter(t, net, "raid", nil).Room().Name
+	is(t, refusal(net, "raid/1"), replication.NoSuchRoom)
+	enter(t, net, invitation, nil)
+}
