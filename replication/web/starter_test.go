@@ -3,6 +3,7 @@ package web_test
 import (
 	"fmt"
 	"testing"
+	"time"
 
 	"github.com/chromedp/chromedp"
 
@@ -44,10 +45,17 @@ func TestTheStartersPageJoinsAndAClickMakesItsPlayerWalk(t *testing.T) {
 		t.Fatal("the player starts at the goal")
 	}
 	browsertest.Run(tab, chromedp.MouseClickXY(tab.Point("#arena", "")))
-	tab.Wait(goal)
-	must(t, <-room.Post(func(w *actor.World) {
-		if p, _ := actor.One[*starter.Player](w); p.Pos.Sub(actor.Vec2{X: 10, Y: 10}).Len() > 0.5 {
-			t.Errorf("on the server the player is at %v", p.Pos)
+	frame := time.NewTicker(time.Second / 30)
+	defer frame.Stop()
+	var at actor.Vec2
+	for deadline := time.Now().Add(time.Minute); at.Sub(actor.Vec2{X: 10, Y: 10}).Len() > 0.1; <-frame.C {
+		if time.Now().After(deadline) {
+			t.Fatalf("on the server the player is at %v", at)
 		}
-	}))
+		must(t, <-room.Post(func(w *actor.World) {
+			p, _ := actor.One[*starter.Player](w)
+			at = p.Pos
+		}))
+	}
+	tab.Wait(goal)
 }
