@@ -95,8 +95,14 @@ func (p *Peer) deliver(handle int32, call *delivery) rpc.Reason {
 	r, e := p.room, &p.entries[handle]
 	switch {
 	case !call.Method.Unreliable:
-		p.barrierTo(r.encoder, handle, call.version)
-		p.showAll(call.Refs)
+		if e.queued != 0 || e.base != call.version {
+			p.barrierTo(r.encoder, handle, call.version)
+		} else {
+			p.settle(e, call.version) // which is all that it would do for most recipients of a multicast
+		}
+		if len(call.Refs) > 0 {
+			p.showAll(call.Refs)
+		}
 	case !p.outstanding(e):
 		queued := call.queued
 		queued.handle, queued.previous, e.queued = handle, e.queued, int32(len(p.queue)+1)

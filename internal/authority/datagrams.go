@@ -41,8 +41,9 @@ func (w *datagramWriter) call(handle int32, body []byte) {
 	const handleBytes = 5
 	w.reserve(8 * (handleBytes + len(body)))
 	start := len(w.calls)
-	w.calls = append(wire.AppendUint(w.calls, handle), body...)
-	w.peer.countCall(handle, body, len(w.calls)-start)
+	if w.calls = append(wire.AppendUint(w.calls, handle), body...); w.peer.room.tally != nil {
+		w.peer.countCall(handle, body, len(w.calls)-start)
+	}
 	w.header.Calls++
 }
 

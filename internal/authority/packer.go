@@ -29,8 +29,7 @@ type offer struct {
 const handleBits = 8
 
 func (k *packer) pack(p *Peer) {
-	counting := p.room.tally != nil
-	if counting {
+	if p.room.tally != nil {
 		if p.packerTally = &k.tally; k.tally.Types == nil {
 			k.tally.Types = make([]TypeTally, len(p.room.tally.Types))
 		}
@@ -46,15 +45,26 @@ func (k *packer) pack(p *Peer) {
 	if room = max(room-k.writeCalls(p, room-reserved), reserved); demand > room {
 		k.keepMostUrgent(p, room)
 	}
-	tick := uint32(p.room.World.Tick)
-	for _, o := range k.offers {
-		if bits := k.writer.update(o.handle, o.encoding); counting {
-			p.countUpdate(o.handle, o.age, o.padded(), bits)
-		}
-		p.entries[o.handle].sentTick = tick
-	}
+	k.writeUpdates(p)
 	k.writer.end()
 	p.packerTally = nil
+}
+
+// writeUpdates has the hottest loop of a tick, which is why it has two.
+func (k *packer) writeUpdates(p *Peer) {
+	offers, entries, tick := k.offers, p.entries, uint32(p.room.World.Tick)
+	for _, o := range offers {
+		entries[o.handle].sentTick = tick
+	}
+	if p.packerTally == nil {
+		for _, o := range offers {
+			k.writer.update(o.handle, o.encoding)
+		}
+		return
+	}
+	for _, o := range offers {
+		p.countUpdate(o.handle, o.age, o.padded(), k.writer.update(o.handle, o.encoding))
+	}
 }
 
 // gather lists the offers, and returns how many bits those for datagrams take.

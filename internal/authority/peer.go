@@ -51,6 +51,7 @@ type Peer struct {
 	packerTally *Tally
 
 	received      wire.Window // the client's datagrams
+	lastCalled    int32       // a handle
 	reliableCalls uint64      // that the client has made
 	// lastReliable has the number of its last one on each actor that also takes unreliable calls. For those that have
 	// long left its view, only the greatest is kept.

@@ -26,16 +26,20 @@ func (a *allowance) take(now, cost, depth time.Duration) bool {
 	return true
 }
 
+// callAllowance returns the cost of a call, and the depth of a connection's bucket.
+func (l *Limits) callAllowance() (cost, depth time.Duration) {
+	cost = time.Second / time.Duration(l.CallRate)
+	return cost, time.Duration(min(float64(cost)*float64(l.CallBurst), 1<<56))
+}
+
 // withinRate counts a call against the connection's limit. A flood that goes on for another burst ends the connection.
 func (p *Peer) withinRate() bool {
-	limits, now := &p.room.config.Limits, p.room.World.Now
-	cost := time.Second / time.Duration(limits.CallRate)
-	depth := time.Duration(min(float64(cost)*float64(limits.CallBurst), 1<<56))
+	now, cost, depth := p.room.World.Now, p.room.callCost, p.room.callDepth
 	if p.calls.take(now, cost, depth) {
 		return true
 	}
 	if !p.excess.take(now, 10*cost, 10*depth) {
-		p.end(wire.End{Reason: wire.Flooding, Detail: fmt.Sprintf("kept calling faster than Limits.MaxCallRate of %d a second", limits.CallRate)})
+		p.end(wire.End{Reason: wire.Flooding, Detail: fmt.Sprintf("kept calling faster than Limits.MaxCallRate of %d a second", p.room.config.Limits.CallRate)})
 	}
 	return false
 }

@@ -54,7 +54,7 @@ func (p *Peer) receive(call *wire.Call, came arrival) bool {
 		return false
 	}
 	site, e := p.locate(call)
-	if came.form != predicted { // those are counted with their repeats
+	if p.room.tally != nil && came.form != predicted { // those are counted with their repeats
 		p.room.countReceived(site.Type, site.Method, call)
 	}
 	if reason, err := p.check(call, site, e, came); reason != 0 {
@@ -76,12 +76,15 @@ func (p *Peer) receive(call *wire.Call, came arrival) bool {
 func (p *Peer) locate(call *wire.Call) (site router.Site, e *entry) {
 	r := p.room
 	site = router.Site{ID: world.ID(call.Target), Caller: p.conn}
-	if site.Actor = r.World.Actor(site.ID); site.Actor == nil {
+	// Most calls are on the same actor as the last.
+	if h := p.view.Holder(p.lastCalled); h != nil && h.ID == site.ID {
+		site.Actor, site.Type, e = h, r.config.Schema.TypeOf(h), &p.entries[p.lastCalled]
+	} else if site.Actor = r.World.Actor(site.ID); site.Actor == nil {
 		site.Type = p.departed[site.ID].typ
 	} else {
 		site.Type = r.config.Schema.TypeOf(site.Actor)
 		if handle, held := p.view.HandleOf(site.Actor); held {
-			e = &p.entries[handle]
+			p.lastCalled, e = handle, &p.entries[handle]
 		}
 	}
 	if site.Type != nil {

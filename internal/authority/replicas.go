@@ -144,8 +144,9 @@ func (p *Peer) settle(e *entry, version uint64) {
 
 func (p *Peer) writeCall(handle int32, body []byte) {
 	start := len(p.frame)
-	p.frame = append(wire.AppendUint(append(p.frame, wire.RecordCall), handle), body...)
-	p.countCall(handle, body, len(p.frame)-start)
+	if p.frame = append(wire.AppendUint(append(p.frame, wire.RecordCall), handle), body...); p.room.tally != nil {
+		p.countCall(handle, body, len(p.frame)-start)
+	}
 }
 
 // promote moves a replica's queued unreliable calls to the stream, so that the event after them cannot make them stale.

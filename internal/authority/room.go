@@ -59,14 +59,14 @@ type Room struct {
 	// Traffic is that of all peers so far. Their links add the bytes.
 	Traffic Traffic
 
-	config   Config
-	interval time.Duration
-	router   *router.Router
-	index    *interest.Index
-	tracker  *tracker
-	encoder  *encoder
-	crew     crew
-	tally    *Tally // nil unless somebody looks
+	config                        Config
+	interval, callCost, callDepth time.Duration
+	router                        *router.Router
+	index                         *interest.Index
+	tracker                       *tracker
+	encoder                       *encoder
+	crew                          crew
+	tally                         *Tally // nil unless somebody looks
 
 	peers  []*Peer // those that have not left, in the order of joining
 	bySlot []*Peer
@@ -83,6 +83,7 @@ func New(config Config) *Room {
 	w := config.Schema.NewWorld()
 	r := &Room{World: w, config: config, interval: time.Second / time.Duration(config.TickRate), index: interest.NewIndex()}
 	w.Authority, w.Tick = r, 1
+	r.callCost, r.callDepth = config.Limits.callAllowance()
 	r.router = router.New(w, rpc.OnServer, config.Schema, r, config.Drops)
 	r.router.Room, r.router.Limits, r.router.Delta = config.Name, config.Limits.Limits, r.interval
 	r.tracker = newTracker(w, r.index, r.router.Topics, &r.config)

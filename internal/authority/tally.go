@@ -93,10 +93,8 @@ func (p *Peer) countRecord(handle int32, start int, ending []byte) {
 }
 
 // countCall counts a call that took that many bytes with all around it.
+// Its callers are hot, so they check that there is a tally.
 func (p *Peer) countCall(handle int32, body []byte, size int) {
-	if p.room.tally == nil {
-		return
-	}
 	t, typ := p.tallyFor(handle)
 	r := wire.NewReader(body)
 	m := &t.of(typ).Methods[r.Index()>>1]
@@ -104,7 +102,7 @@ func (p *Peer) countCall(handle int32, body []byte, size int) {
 }
 
 func (r *Room) countReceived(typ *catalog.Type, method *catalog.Method, call *wire.Call) {
-	if r.tally != nil && method != nil {
+	if method != nil {
 		r.scratch = call.Append(r.scratch[:0])
 		m := &r.tally.of(typ).Methods[method.Index]
 		m.Received, m.Count = m.Received+8*uint64(len(r.scratch)), m.Count+1

@@ -136,6 +136,14 @@ func (v *View) HandleOf(h *world.Header) (handle int32, held bool) {
 	return 0, false
 }
 
+// Holder returns the actor that a handle stands for, or nil.
+func (v *View) Holder(handle int32) *world.Header {
+	if int(handle) >= len(v.handles) || v.handles[handle].check == empty {
+		return nil
+	}
+	return v.index.actors[v.handles[handle].slot].header
+}
+
 // among returns the connection's place among an actor's observers, and whether it is there.
 func (v *View) among(observers []Observer) (int, bool) {
 	return slices.BinarySearchFunc(observers, int32(v.Conn.Slot), func(o Observer, conn int32) int { return int(o.Conn - conn) })
