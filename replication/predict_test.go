@@ -392,3 +392,27 @@ func TestADropsSubscriberNeverFindsThePawnRolledBack(t *testing.T) {
 		t.Error("no call was stale")
 	}
 }
+
+func TestInputsThatAllDifferCostFewBytes(t *testing.T) {
+	k := newTrack(t, 60, nettest.Options{})
+	a := k.join(far)
+	before := a.Stats().Sent
+	k.play(10*time.Second, func(elapsed time.Duration) { must(t, a.mine.ServerRun(winding(elapsed))) })
+	if perSecond := (a.Stats().Sent - before) / 10; perSecond > 10_000 {
+		t.Errorf("it sends %d bytes a second", perSecond)
+	} else {
+		t.Log(perSecond, "bytes a second")
+	}
+}
+
+func TestAReliableCallWaitsForCallsThatASilenceHeldUp(t *testing.T) {
+	k := newTrack(t, 60, nettest.Options{})
+	a, runsBefore := k.join(perfect), 0
+	testgame.OnRunnerMark(k.world, func(r *runner) { runsBefore = r.Runs })
+	a.SetLink(nettest.Link{Down: true})
+	k.play(240*time.Millisecond, func(time.Duration) { must(t, a.mine.ServerRun(east)) })
+	must(t, a.mine.ServerMark())
+	a.SetLink(perfect)
+	k.Run(time.Second)
+	equal(t, "runs before the mark", runsBefore, a.mine.Runs)
+}

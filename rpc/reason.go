@@ -44,7 +44,7 @@ var reasons = [...]struct{ name, fix string }{
 	TooLarge:           {"too large", "Send less in one call or raise the limit, and make a call reliable if its arguments pass 1,024 bytes."},
 	Malformed:          {"malformed", "Keep NaN and infinities out of a client's arguments; any other cause means a modified peer."},
 	Stale:              {"stale", "Make the call reliable if it must run even when a later reliable call overtakes it."},
-	OverBudget:         {"over budget", "Send less on this link, or make the call reliable if it must arrive."},
+	OverBudget:         {"over budget", "Check that the client keeps calling Update, send less on this link, or make the call reliable if it must arrive."},
 	ConnectionClosed:   {"connection closed", "Check Conn.Connected before calling, and expect a few calls that were already on their way."},
 	LeftRoom:           {"left the room", "Expect a few calls that were already on their way when the player traveled."},
 	Rejected:           {"rejected", "The handler said no; compare the error with its rpc.Reject values, using errors.Is."},

@@ -80,7 +80,7 @@ func (p *Peer) readDatagrams() []unreliableCall {
 		}
 		for r.More() {
 			if mark := r.Uint(); mark == 0 {
-				p.readInputs(&r)
+				p.readInputDatagram(&r)
 			} else {
 				call := unreliableCall{after: mark - 1}
 				call.Read(&r)
@@ -111,7 +111,7 @@ func (p *Peer) readFrame(f wire.Frame) bool {
 		if f.Kind == wire.FrameCall {
 			call.ReadHead(&r)
 		}
-		p.tooLarge(&call, int(min(f.Oversize, 1<<31-1)))
+		p.tooLarge(&call, int(min(f.Oversize, 1<<31-1)), p.room.config.Limits.ClientCall)
 		return false
 	case f.Kind == wire.FrameCall:
 		var call wire.Call
@@ -131,7 +131,10 @@ func (p *Peer) readFrame(f wire.Frame) bool {
 			return true
 		}
 	case f.Kind == wire.FrameInputs:
-		if p.readInputFrame(&r); whole() {
+		if !p.readInputFrame(&r) {
+			p.In.Back()
+			return false
+		} else if whole() {
 			return true
 		}
 	case f.Kind == wire.FrameReport:

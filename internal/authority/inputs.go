@@ -11,6 +11,8 @@ import (
 const (
 	// A predicted call that has waited longer than this is dropped.
 	maxInputWait = 250 * time.Millisecond
+	// gapWait allows for four of a client's full repeats.
+	gapWait = 280 * time.Millisecond
 	// behindAfter is how long every call must have had to wait before the client is told to slow down.
 	behindAfter = time.Second
 )
@@ -26,6 +28,8 @@ type inputs struct {
 	newest, streamed uint64                // sequence numbers; streamed is the last in a frame
 	busyUntil        map[int]time.Duration // by method, on the room's clock
 	promptAt         time.Duration         // when one last ran in the tick of its arrival
+	gapped           bool
+	gappedAt         time.Duration
 }
 
 type input struct {
@@ -34,12 +38,27 @@ type input struct {
 	arrived time.Duration
 }
 
+// readInputDatagram queues the calls that are new. Most datagrams repeat only the last few, so after a gap it waits a
+// moment for one that has them all, unless this one has no room for more.
+func (p *Peer) readInputDatagram(r *wire.Reader) {
+	q, now := &p.inputs, p.room.World.Now
+	before, waited := q.newest, q.gapped && now-q.gappedAt >= max(gapWait, 2*p.room.interval)
+	calls := 0
+	wire.ReadInputs(new(*r), func(uint64, wire.Input, int) { calls++ })
+	last := p.readInputs(r, waited || calls == wire.MaxInputs || len(r.Rest()) > wire.MaxDatagram/2)
+	if q.newest != before {
+		q.gapped = false
+	} else if last > before && !q.gapped {
+		q.gapped, q.gappedAt = true, now
+	}
+}
+
 // readInputs queues the calls that are new, and returns the number of the last.
-func (p *Peer) readInputs(r *wire.Reader) (last uint64) {
+func (p *Peer) readInputs(r *wire.Reader, skipGap bool) (last uint64) {
 	q := &p.inputs
 	wire.ReadInputs(r, func(actor uint64, in wire.Input, size int) {
 		p.countInput(actor, in.Method, size)
-		if last = in.Seq; in.Seq <= q.newest || p.deaf() {
+		if last = in.Seq; in.Seq <= q.newest || in.Seq > q.newest+1 && !skipGap || p.deaf() {
 			return
 		}
 		var args []byte
@@ -55,16 +74,27 @@ func (p *Peer) readInputs(r *wire.Reader) (last uint64) {
 }
 
 // readInputFrame runs the predicted calls that a client made before its next reliable call. They may run as far ahead
-// of the clock as one long call can.
-func (p *Peer) readInputFrame(r *wire.Reader) {
-	q, last := &p.inputs, p.readInputs(r)
+// of the clock as one long call can. If that is not enough it reports false, and the stream waits for the next tick.
+func (p *Peer) readInputFrame(r *wire.Reader) (done bool) {
+	const mostHeldBack = 64 << 10 // bytes of the stream
+	q, last := &p.inputs, p.readInputs(r, true)
+	mayWait := !r.Bad() && p.In.End == nil && len(p.In.Stream) <= mostHeldBack
+	for limit := p.room.World.Now + p.room.interval + wire.MaxDelta; len(q.waiting) > 0 && q.waiting[0].Seq <= last && !p.deaf(); {
+		fits := p.nextStart()+q.waiting[0].Delta <= limit
+		if !fits && mayWait && !p.overdue() {
+			return false
+		}
+		p.takeInput(fits)
+	}
 	if last <= q.streamed {
 		p.withinRate() // no honest client repeats itself here
 	}
 	q.streamed = max(q.streamed, last)
-	for limit := p.room.World.Now + p.room.interval + wire.MaxDelta; len(q.waiting) > 0 && q.waiting[0].Seq <= last && !p.deaf(); {
-		p.takeInput(p.nextStart()+q.waiting[0].Delta <= limit)
-	}
+	return true
+}
+
+func (p *Peer) overdue() bool {
+	return p.room.World.Now-p.inputs.waiting[0].arrived > maxInputWait+p.room.interval
 }
 
 func (p *Peer) nextStart() time.Duration {
@@ -75,7 +105,7 @@ func (p *Peer) nextStart() time.Duration {
 func (p *Peer) runInputs() {
 	q, r := &p.inputs, p.room
 	for len(q.waiting) > 0 && !p.deaf() {
-		overdue := r.World.Now-q.waiting[0].arrived > maxInputWait+r.interval
+		overdue := p.overdue()
 		if !overdue && p.nextStart() >= r.World.Now+r.interval {
 			return
 		}

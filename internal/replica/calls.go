@@ -70,7 +70,7 @@ func (c *Client) Send(out *router.Outgoing) rpc.Reason {
 			return rpc.NotPossessed
 		}
 	case out.Method.Unreliable:
-		c.sendDatagram(&call, false)
+		c.sendDatagram(&call, nil)
 	case c.config.Sender.Queued()+len(out.Args) > c.config.Backlog:
 		return rpc.OverBudget
 	default:
@@ -99,14 +99,14 @@ func (c *Client) sendFrame(kind byte) {
 	c.send()
 }
 
-// sendDatagram sends the acknowledgements, and a call if there is one or else the pending predicted calls if asked.
-func (c *Client) sendDatagram(call *wire.Call, inputs bool) {
+// sendDatagram sends the acknowledgements, and a call if there is one or else any predicted calls.
+func (c *Client) sendDatagram(call *wire.Call, inputs []pendingCall) {
 	c.lastSeq++
 	header := wire.Up{Epoch: c.room.Epoch, Seq: c.lastSeq, Applied: c.applied}
 	if c.scratch = header.Append(c.scratch[:0]); call != nil {
 		c.scratch = call.Append(wire.AppendUint(c.scratch, c.reliableCalls+1))
-	} else if inputs {
-		c.scratch = c.predictor.appendInputs(append(c.scratch, 0), c.predictor.pending)
+	} else if len(inputs) > 0 {
+		c.scratch = c.predictor.appendInputs(append(c.scratch, 0), inputs)
 	}
 	c.out.Datagrams.Add(c.scratch)
 	c.owed.datagram = 0
@@ -122,8 +122,11 @@ func (c *Client) acknowledge() {
 		c.out.Stream = wire.AppendFrame(c.out.Stream, wire.FrameAck, c.scratch)
 	}
 	// A frame's calls usually follow its Update at once, and can share a packet with these.
-	resend := c.resendDue()
-	if c.out.Lazy = c.owed.datagram != 0 || c.out.Size() > 0; c.owed.datagram != 0 || resend {
+	var resend []pendingCall
+	if c.resendDue() {
+		resend = c.predictor.pending
+	}
+	if c.out.Lazy = c.owed.datagram != 0 || c.out.Size() > 0; c.owed.datagram != 0 || resend != nil {
 		c.sendDatagram(nil, resend)
 	} else if c.out.Lazy {
 		c.send()

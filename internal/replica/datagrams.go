@@ -53,7 +53,7 @@ func (c *Client) applyDatagram(d *datagram) {
 	// The server takes differences from what is acknowledged, so that must be only what was stored in full.
 	if c.applyUpdates(d, r.Rest()) && d.Tick >= c.datagramTick {
 		if c.owed.datagram != 0 && d.Seq > c.owed.datagram+wire.WindowSpan {
-			c.sendDatagram(nil, false) // before the oldest slides out of the window
+			c.sendDatagram(nil, nil) // before the oldest slides out of the window
 		}
 		c.applied.Add(d.Seq)
 		c.owed.datagram = cmp.Or(c.owed.datagram, d.Seq)

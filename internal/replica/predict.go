@@ -19,7 +19,7 @@ type predictor struct {
 	*prediction // nil unless the pawn has predicted methods
 
 	lastSeq, streamed uint64
-	sentAt            time.Time
+	sentAt, sentAllAt time.Time
 	called            bool // in this frame
 
 	// frame is the time that each method may take in this frame, and spent has those that have.
@@ -45,7 +45,8 @@ type prediction struct {
 
 type pendingCall struct {
 	wire.Input
-	after []uint64
+	after  []uint64
+	madeAt time.Time
 }
 
 // beginFrame sets the time for this frame's predicted calls.
@@ -69,8 +70,10 @@ func (c *Client) predict(call router.Received) *rpc.Drop {
 	if len(p.pending) == wire.MaxPending {
 		p.retire(1)
 	}
-	p.pending, p.called, p.sentAt = append(p.pending, in), true, c.updatedAt
-	c.sendDatagram(nil, true)
+	in.madeAt = c.updatedAt
+	p.pending = append(p.pending, in)
+	c.sendDatagram(nil, p.toSend(c.updatedAt))
+	p.called, p.sentAt = true, c.updatedAt
 
 	pawn, t := p.prediction, p.pawn.rows.Type
 	var notifications []func()
@@ -145,6 +148,23 @@ func (p *prediction) retire(n int) {
 
 func (p *prediction) appendInputs(b []byte, calls []pendingCall) []byte {
 	return wire.AppendInputs(b, uint64(p.pawn.id), len(calls), func(i int) *wire.Input { return &calls[i].Input })
+}
+
+// toSend returns the pending calls that go with a new one: now and then all, and else those that a lost datagram or two
+// would have carried. All of them every time would cost more than the server sends back.
+func (p *predictor) toSend(now time.Time) []pendingCall {
+	const allEvery, recent, least = 60 * time.Millisecond, 55 * time.Millisecond, 3
+	first := len(p.pending) - 1
+	if first > 0 && p.pending[first-1].madeAt.Equal(now) { // this frame's first has seen to the rest
+		return p.pending[first:]
+	} else if now.Sub(p.sentAllAt) >= allEvery {
+		p.sentAllAt = now
+		return p.pending
+	}
+	for first > 0 && (len(p.pending)-first < least || now.Sub(p.pending[first-1].madeAt) < recent) {
+		first--
+	}
+	return p.pending[first:]
 }
 
 // resendDue reports whether the pending calls should go again, since no new one has taken them along.
