@@ -45,8 +45,12 @@ type arrival struct {
 
 // receive checks a client's call and runs it. It reports whether it got as far as the handler.
 func (p *Peer) receive(call *wire.Call, came arrival) bool {
-	if len(call.Args) > p.room.config.Limits.ClientCall {
-		p.tooLarge(call, len(call.Args))
+	limit := p.room.config.Limits.ClientCall
+	if came.form != reliable {
+		limit = min(limit, wire.MaxUnreliableArgs)
+	}
+	if len(call.Args) > limit {
+		p.tooLarge(call, len(call.Args), limit)
 		return false
 	}
 	if p.End != nil && p.End.Reason == wire.Traveled { // by an unreliable call just ahead of this one
@@ -129,9 +133,9 @@ func (p *Peer) check(call *wire.Call, site router.Site, e *entry, came arrival) 
 	return 0, nil
 }
 
-func (p *Peer) tooLarge(call *wire.Call, size int) {
+func (p *Peer) tooLarge(call *wire.Call, size, limit int) {
 	site, e := p.locate(call)
-	err := router.TooLarge(size, p.room.config.Limits.ClientCall)
+	err := router.TooLarge(size, limit)
 	p.refuse(call, site, e, rpc.TooLarge, err)
 	p.end(wire.End{Reason: wire.CallTooLarge, Detail: err.Error()})
 }
