@@ -225,6 +225,7 @@ func (t *tracker) checkSize(rec *record) {
 	source := rec.source()
 	size, largest := source.Size()
 	if limit := t.config.Limits.State; size > limit {
+		t.field.Coder.Release()
 		t.report(rec, largest, fmt.Sprintf("the actor's state is over the limit of %d bytes, so no client gets it: send less, or raise Limits.MaxState", limit))
 	}
 	if over := size > t.config.Limits.State || rec.force != 0; over != t.index.Oversized(rec.header) {

@@ -48,6 +48,7 @@ func (a *answer) give(encode func(*wire.Coder), err error) {
 	case call.Over == nil:
 		r.Resolve(nil, wire.Reply{ID: call.ReplyID, Value: value})
 	case len(value) > limit:
+		r.out.Release()
 		r.Refuse(call, rpc.TooLarge, TooLarge(len(value), limit))
 	default:
 		r.remote.Answer(call.Over, call.Actor, wire.Reply{ID: call.ReplyID, Value: value}, r.out.Refs())

@@ -107,6 +107,10 @@ func (o *Outgoing) Send() error {
 		}
 	}
 	if target == rpc.Nowhere {
+		if _, limit := r.rules(r.side); len(o.Args) > limit {
+			o.Args = nil
+			r.out.Release()
+		}
 		return r.Refuse(&call, reason, err)
 	}
 	if target == rpc.ToServer && call.Method.Predicted {

@@ -12,12 +12,13 @@ import (
 
 // Why a value could not be coded.
 var (
-	ErrTooDeep   = errors.New("slices and maps are nested too deeply")
-	ErrNotFinite = errors.New("a number is NaN or infinite")
-	ErrRange     = errors.New("a number does not fit its type")
-	errLength    = errors.New("a length exceeds the bytes that follow")
-	errKind      = errors.New("a value is missing or of the wrong kind")
-	errTrailing  = errors.New("bytes follow the last value")
+	ErrTooDeep     = errors.New("slices and maps are nested too deeply")
+	ErrNotFinite   = errors.New("a number is NaN or infinite")
+	ErrRange       = errors.New("a number does not fit its type")
+	ErrRepeatedKey = errors.New("a map has a key twice")
+	errLength      = errors.New("a length exceeds the bytes that follow")
+	errKind        = errors.New("a value is missing or of the wrong kind")
+	errTrailing    = errors.New("bytes follow the last value")
 )
 
 // Rules say which values a Coder refuses.
@@ -60,6 +61,9 @@ func (c *Coder) Encode(rules Rules) {
 	c.out.Reset()
 	c.refs, c.decoding, c.rules, c.depth, c.err = c.refs[:0], false, rules, 0, nil
 }
+
+// Release lets go of the output's buffer, which a message that was over a limit may have made any size.
+func (c *Coder) Release() { c.out = bytes.Buffer{} }
 
 // Decode starts reading data, which may be this Coder's own Output.
 func (c *Coder) Decode(data []byte, rules Rules) {

@@ -160,6 +160,9 @@ func (r *Room) code(c *Coder) {
 			r.Metadata[key] = value
 		}
 	}
+	if len(r.Metadata) != len(keys) {
+		c.Fail(ErrRepeatedKey)
+	}
 	c.Close()
 }
 

@@ -1,7 +1,6 @@
 package schema
 
 import (
-	"errors"
 	"math"
 
 	"github.com/earshot-net/earshot/actor"
@@ -128,8 +127,6 @@ func Slice[T ~[]E, E any](c *Coder, v *T, least int, elem func(*Coder, *E)) {
 	}
 }
 
-var errRepeatedKey = errors.New("a map has a key twice")
-
 // Map codes v, whose entries each take at least the given bytes. Decoding makes a new map.
 func Map[T ~map[K]E, K comparable, E any](c *Coder, v *T, least int, key func(*Coder, *K), elem func(*Coder, *E)) {
 	n := c.inner().OpenMap(lengthOf(*v == nil, len(*v)), least)
@@ -155,7 +152,7 @@ func Map[T ~map[K]E, K comparable, E any](c *Coder, v *T, least int, key func(*C
 		key(c, &k)
 		elem(c, &value)
 		if (*v)[k] = value; len(*v) != i+1 {
-			c.inner().Fail(errRepeatedKey)
+			c.inner().Fail(wire.ErrRepeatedKey)
 		}
 	}
 }
