@@ -2,6 +2,7 @@ package replication
 
 import (
 	"context"
+	"encoding/binary"
 	"errors"
 	"fmt"
 	"slices"
@@ -91,7 +92,7 @@ func newDialer(url string, s *schema.Schema, options *ClientOptions) (d *dialer,
 func (d *dialer) open(ctx context.Context, to address, hello *wire.Hello) (transport.Link, error) {
 	hello.Version, hello.Credentials = wire.Version, d.options.Credentials
 	greeting := wire.Batch{Stream: wire.AppendMessage(nil, wire.FrameHello, hello)}
-	if len(greeting.Stream) > wire.MaxHello {
+	if length, _ := binary.Uvarint(greeting.Stream); length > wire.MaxHello {
 		return nil, fmt.Errorf("the credentials and the room's name take over %d bytes: send less", wire.MaxHello)
 	}
 	link, err := d.connect(ctx, to)
@@ -119,6 +120,8 @@ func (d *dialer) poll(link transport.Link, in *wire.Inbox, wanted ...answer) (ki
 	case !ok:
 		in.Datagrams.Reset() // they are sent again
 		return 0, in.End
+	case f.Oversize > 0:
+		return 0, new(wire.Violation("the answer to hello is over this client's MaxBacklog"))
 	case slices.ContainsFunc(wanted, func(a answer) bool { return f.Kind == a.kind && wire.ReadMessage(f.Body, a.into) == nil }):
 		return f.Kind, nil
 	case f.Kind == wire.FrameSchema && wire.ReadMessage(f.Body, &theirs) == nil:
@@ -147,7 +150,7 @@ func (d *dialer) handshake(caller context.Context, to address, hello *wire.Hello
 		} else {
 			link.Receive(in)
 		}
-		if kind != 0 && (kind != wire.FrameWelcome || in.End != nil || in.HasFrame()) {
+		if kind != 0 && (kind != wire.FrameWelcome || in.End != nil || in.HasFrame(d.limits.MaxBacklog)) {
 			return link, in, kind, nil
 		}
 		if end == nil && (ctx.Err() != nil || !d.outside.Runner.Now().Before(deadline)) {

@@ -51,6 +51,8 @@ func (c *Client) settle(a arrival) *wire.End {
 	switch f, ok := c.in.Next(c.limits.MaxBacklog); {
 	case !ok:
 		return &wire.End{Reason: wire.LinkLost, Detail: "the link ended before the server named a room"}
+	case f.Oversize > 0:
+		return new(wire.Violation("the first room is over this client's MaxBacklog"))
 	case f.Kind == wire.FrameBye:
 		return new(wire.ReadBye(f.Body))
 	case f.Kind != wire.FrameEnter || wire.ReadMessage(f.Body, &c.room) != nil:

@@ -2,7 +2,6 @@ package catalog
 
 import (
 	"fmt"
-	"slices"
 	"strconv"
 	"strings"
 )
@@ -37,40 +36,52 @@ func word(given bool, text string) string {
 	return ""
 }
 
-// Differences says how a server's Lines differ from this client's. The server's text is quoted.
+// Differences says how a server's Lines differ from this client's. The server's text is quoted, and however much of
+// it there is, little is kept.
 func (s *Schema) Differences(server []string) string {
 	const most = 20
-	theirs, ours := byName(server), byName(s.Lines)
+	ours, theirs := map[string]bool{}, map[string]string{}
+	for _, line := range s.Lines {
+		name, _, _ := strings.Cut(line, ": ")
+		ours[name] = true
+	}
+	var extra []string
+	unlisted := 0
+	for _, line := range server {
+		switch name, description, _ := strings.Cut(line, ": "); {
+		case ours[name]:
+			theirs[name] = description
+		case len(extra) < most:
+			extra = append(extra, quote(name)+" is only on the server")
+		default:
+			unlisted++
+		}
+	}
 	var found []string
 	for _, line := range s.Lines {
 		name, description, _ := strings.Cut(line, ": ")
 		if other, ok := theirs[name]; !ok {
 			found = append(found, name+" is only on the client")
 		} else if other != description {
-			found = append(found, fmt.Sprintf("%s is %q on the client and %q on the server", name, description, other))
+			found = append(found, fmt.Sprintf("%s is %q on the client and %s on the server", name, description, quote(other)))
 		}
 	}
-	for _, line := range server {
-		if name, _, _ := strings.Cut(line, ": "); ours[name] == "" {
-			found = append(found, strconv.Quote(name)+" is only on the server")
-		}
-	}
+	found = append(found, extra...)
 	for i := 0; len(found) == 0 && i < min(len(server), len(s.Lines)); i++ {
 		if name, _, _ := strings.Cut(s.Lines[i], ": "); server[i] != s.Lines[i] {
 			found = append(found, name+" is declared in another order")
 		}
 	}
-	if len(found) > most {
-		found = append(slices.Clip(found[:most]), fmt.Sprintf("and %d more", len(found)-most))
+	if more := len(found) + unlisted - most; more > 0 {
+		found = append(found[:most], fmt.Sprintf("and %d more", more))
 	}
 	return strings.Join(found, "; ")
 }
 
-func byName(lines []string) map[string]string {
-	descriptions := make(map[string]string, len(lines))
-	for _, line := range lines {
-		name, description, _ := strings.Cut(line, ": ")
-		descriptions[name] = description
+func quote(text string) string {
+	const most = 600
+	if len(text) > most {
+		return strconv.Quote(text[:most]) + "..."
 	}
-	return descriptions
+	return strconv.Quote(text)
 }

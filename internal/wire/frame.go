@@ -149,10 +149,11 @@ func (in *Inbox) Next(limit int) (f Frame, ok bool) {
 // Back puts back the frame that Next has just taken.
 func (in *Inbox) Back() { in.read = in.last }
 
-// HasFrame reports whether the whole of the next frame has come.
-func (in *Inbox) HasFrame() bool {
-	length, n := binary.Uvarint(in.Stream[in.read:])
-	return n != 0 && (n < 0 || length <= uint64(len(in.Stream)-in.read-n))
+// HasFrame reports whether Next would give a frame.
+func (in *Inbox) HasFrame(limit int) bool {
+	peek := *in
+	_, ok := peek.Next(limit)
+	return ok
 }
 
 // Discard frees the frames that have been taken.

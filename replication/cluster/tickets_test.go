@@ -40,7 +40,7 @@ func greet(t *testing.T, node remote, hello wire.Hello) wire.Frame {
 	var in wire.Inbox
 	eventually(t, "an answer", func() bool {
 		link.Receive(&in)
-		return in.HasFrame()
+		return in.HasFrame(wire.MaxHello)
 	})
 	frame, _ := in.Next(1 << 20)
 	return frame
