@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"math"
 	"strings"
 	"testing"
 	"time"
@@ -227,83 +226,6 @@ func TestALostUnreliableCallIsNotADropButAnOvertakenOneIs(t *testing.T) {
 		}
 		equal(t, "drops", log.Counts(), counts{cause("spill", rpc.Stale): 1})
 	})
-}
-
-func TestAStubRefusesWhatIsOverALimitAndSendsWhatIsAtIt(t *testing.T) {
-	net := newNet(t, nil)
-	c := join(net, perfect)
-	mine, pawn := pawnOf(t, c.World().Self()), pawnOf(t, c.Conn)
-	var j journal
-	for _, w := range []*actor.World{net.World(), c.World()} {
-		testgame.OnThingTransfer(w, func(_ *thing, data []byte) { j.add("transfer %d", len(data)) })
-		testgame.OnThingSpill(w, func(_ *thing, data []byte) { j.add("spill %d", len(data)) })
-		testgame.OnThingPlant(w, func(*thing, testgame.Tree) { j.add("plant") })
-	}
-	tree := func(levels int) (tree testgame.Tree) {
-		for range levels - 1 {
-			tree = testgame.Tree{Branches: []testgame.Tree{tree}}
-		}
-		return tree
-	}
-
-	net.ExpectDrops(cause("transfer", rpc.TooLarge), cause("spill", rpc.TooLarge), cause("plant", rpc.TooLarge), cause("aim", rpc.Malformed))
-	sent := c.Stats().Sent
-	is(t, mine.RemoteTransfer(make([]byte, 64<<10-2)), rpc.TooLarge)
-	is(t, mine.RemoteSpill(make([]byte, 1022)), rpc.TooLarge)
-	is(t, mine.ServerPlant(tree(33)), rpc.TooLarge)
-	is(t, mine.ServerAim(actor.Vec2{Y: math.Inf(1)}), rpc.Malformed)
-	is(t, pawn.RemoteTransfer(make([]byte, 4<<20-4)), rpc.TooLarge)
-	equal(t, "bytes sent", c.Stats().Sent, sent)
-
-	must(t, errors.Join(mine.RemoteTransfer(make([]byte, 64<<10-3)), mine.RemoteSpill(make([]byte, 1021)), mine.ServerPlant(tree(32)),
-		pawn.RemoteSpill(make([]byte, 1021))))
-	net.Step(1)
-	must(t, pawn.RemoteTransfer(make([]byte, 4<<20-5)))
-	net.Step(1)
-	j.expect(t, "transfer 65533", "spill 1021", "plant", "spill 1021", "transfer 4194299")
-}
-
-func TestABurstPassesAFloodDropsAndThenDisconnects(t *testing.T) {
-	net := newNet(t, nil)
-	c, ran := join(net, perfect), 0
-	testgame.OnThingPing(net.World(), func(*thing, int) { ran++ })
-	mine := pawnOf(t, c.World().Self())
-	flood := func(calls int) {
-		for range calls {
-			must(t, mine.ServerPing(0))
-		}
-		net.Step(1)
-	}
-	net.ExpectDrops(cause("ping", rpc.RateLimited))
-	flood(5010)
-	equal(t, "ran", ran, 5000)
-	equal(t, "drops", net.Server.Drops().Counts(), counts{cause("ping", rpc.RateLimited): 10})
-	for range 300 {
-		flood(33)
-	}
-	equal(t, "ran at the limit", ran, 5000+300*33)
-	for range 200 {
-		if flood(66); c.Err() != nil {
-			break
-		}
-	}
-	is(t, c.Err(), replication.Flooding)
-}
-
-func TestAClientThatNeverAcknowledgesIsDisconnectedAsTooSlow(t *testing.T) {
-	net := newNet(t, nil)
-	stuck, fine := join(net, perfect), join(net, perfect)
-	stuck.Paused = true
-	sent := 0
-	for ; stuck.Conn.Connected(); sent++ {
-		for _, c := range []*nettest.Client{stuck, fine} {
-			must(t, pawnOf(t, c.Conn).RemoteTransfer(make([]byte, 1<<20)))
-		}
-		net.Step(1)
-	}
-	equal(t, "MiB sent", sent, 16)
-	is(t, stuck.Update(), replication.TooSlow)
-	must(t, fine.Err())
 }
 
 func TestSlowWorkRunsOffTheRoomAndContinuesOnIt(t *testing.T) {

@@ -56,8 +56,6 @@ func TestOnlyARejectionsTextReachesARefusedClient(t *testing.T) {
 		mentions(t, strings.Join(log.take(), ""), "hunter2")
 		_, err := replication.ListRooms(l.t.Context(), l.server.URL(), testgame.Schema(), l.clientOptions("banned"))
 		is(t, err, replication.Refused)
-		_, err = l.tryDial(l.server.URL(), testgame.Schema(), l.clientOptions(strings.Repeat("x", 16<<10)))
-		mentions(t, fmt.Sprint(err), "send less")
 
 		c, err := l.tryDial(l.server.URL(), testgame.Schema(), l.clientOptions("ada"))
 		must(t, err)

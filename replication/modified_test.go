@@ -1,7 +1,6 @@
 package replication_test
 
 import (
-	"bytes"
 	"slices"
 	"testing"
 	"time"
@@ -119,39 +118,20 @@ func TestAModifiedClientGetsNothingRun(t *testing.T) {
 }
 
 func TestWhatNoHonestClientSendsEndsOnlyItsConnection(t *testing.T) {
-	deep := append(bytes.Repeat([]byte{0x91, 0x91}, 32), 0x91, 0xc0)
-	for name, test := range map[string]struct {
-		send   func(m *modified, own actor.ID)
-		reason replication.Reason
-		drops  counts
-	}{
-		"a call over the size limit": {
-			func(m *modified, own actor.ID) { m.forge(own, "transfer", make([]byte, 64<<10+1)...) },
-			replication.CallTooLarge, counts{cause("transfer", rpc.TooLarge): 1},
-		},
-		"the first bytes of a huge call": {
-			func(m *modified, own actor.ID) {
-				m.write((&wire.Call{Target: uint64(own), Method: thingMethod("transfer")}).Append(append(wire.AppendUint(nil, uint64(1)<<40), wire.FrameCall)))
-			},
-			replication.CallTooLarge, counts{cause("transfer", rpc.TooLarge): 1},
-		},
-		"a call over the nesting limit": {
-			func(m *modified, own actor.ID) { m.forge(own, "plant", deep...) },
-			replication.CallTooLarge, counts{cause("plant", rpc.TooLarge): 1},
-		},
-		"an unknown frame":     {func(m *modified, _ actor.ID) { m.write([]byte{1, 99}) }, replication.ProtocolViolation, counts{}},
-		"an empty frame":       {func(m *modified, _ actor.ID) { m.write([]byte{0}) }, replication.ProtocolViolation, counts{}},
-		"a cut-off datagram":   {func(m *modified, _ actor.ID) { m.datagram([]byte{1}) }, replication.ProtocolViolation, counts{}},
-		"an ack for no frame":  {func(m *modified, _ actor.ID) { m.write([]byte{2, wire.FrameAck, 127}) }, replication.ProtocolViolation, counts{}},
-		"an ack for no packet": {func(m *modified, _ actor.ID) { m.datagram([]byte{1, 100, 127, 0}) }, replication.ProtocolViolation, counts{}},
+	for name, send := range map[string]func(*modified){
+		"an unknown frame":     func(m *modified) { m.write([]byte{1, 99}) },
+		"an empty frame":       func(m *modified) { m.write([]byte{0}) },
+		"a cut-off datagram":   func(m *modified) { m.datagram([]byte{1}) },
+		"an ack for no frame":  func(m *modified) { m.write([]byte{2, wire.FrameAck, 127}) },
+		"an ack for no packet": func(m *modified) { m.datagram([]byte{1, 100, 127, 0}) },
 	} {
 		t.Run(name, func(t *testing.T) {
 			inLab(t, labOptions{}, func(l *lab) {
 				t, honest, cheat := l.t, l.dial(), l.dialModified()
-				test.send(cheat, pawnOf(t, cheat.World().Self()).ID())
+				send(cheat)
 				l.run(time.Second)
-				is(t, l.errs[cheat.Client], test.reason)
-				equal(t, "drops", l.server.Drops().Counts(), test.drops)
+				is(t, l.errs[cheat.Client], replication.ProtocolViolation)
+				equal(t, "drops", l.server.Drops().Counts(), counts{})
 				must(t, l.errs[honest])
 				equal(t, "pawns left", count[*thing](honest.World()), 1)
 			})

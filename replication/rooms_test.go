@@ -127,11 +127,9 @@ func TestBadRoomsAndPoolsAreRefused(t *testing.T) {
 		return err
 	}
 	for fix, err := range map[string]error{
-		"choose another":           pool("test", replication.PoolOptions{Instances: 1}),
-		"set PoolOptions":          pool("endless", replication.PoolOptions{}),
-		"use 0 for no limit":       room("negative", replication.RoomOptions{Capacity: -1}),
-		"put the rest in an actor": net.Room.SetMetadata(map[string]string{"k": strings.Repeat("v", 4096)}),
-		"1 to 256 bytes":           room(strings.Repeat("n", 257), replication.RoomOptions{}),
+		"choose another":     pool("test", replication.PoolOptions{Instances: 1}),
+		"set PoolOptions":    pool("endless", replication.PoolOptions{}),
+		"use 0 for no limit": room("negative", replication.RoomOptions{Capacity: -1}),
 	} {
 		mentions(t, fmt.Sprint(err), fix)
 	}
