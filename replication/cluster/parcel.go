@@ -67,7 +67,7 @@ func twinOf(t reflect.Type, within []reflect.Type) (reflect.Type, error) {
 	if slices.Contains(within, t) {
 		return nil, fmt.Errorf("%v may contain itself", t)
 	}
-	if t.Implements(reflect.TypeFor[encoding.BinaryMarshaler]()) && reflect.PointerTo(t).Implements(reflect.TypeFor[encoding.BinaryUnmarshaler]()) {
+	if codesItself(t) {
 		return t, nil
 	}
 	switch within = append(within, t); t.Kind() {
@@ -89,7 +89,24 @@ func twinOf(t reflect.Type, within []reflect.Type) (reflect.Type, error) {
 	case reflect.Pointer, reflect.Slice, reflect.Array, reflect.Map:
 		return containerTwinOf(t, within)
 	}
-	return t, nil
+	return basics[t.Kind()], nil
+}
+
+// basics have no methods, of which msgpack would use one that writes even if there is none that reads.
+var basics = func() map[reflect.Kind]reflect.Type {
+	types := map[reflect.Kind]reflect.Type{}
+	for _, v := range []any{false, "", 0, int8(0), int16(0), int32(0), int64(0), uint(0), uint8(0), uint16(0), uint32(0), uint64(0), float32(0), 0.0} {
+		types[reflect.TypeOf(v).Kind()] = reflect.TypeOf(v)
+	}
+	return types
+}()
+
+// codesItself is false for a struct that embeds anything, since the methods may be those of that part alone.
+func codesItself(t reflect.Type) bool {
+	if t.Kind() == reflect.Struct && slices.ContainsFunc(slices.Collect(t.Fields()), func(f reflect.StructField) bool { return f.Anonymous }) {
+		return false
+	}
+	return t.Implements(reflect.TypeFor[encoding.BinaryMarshaler]()) && reflect.PointerTo(t).Implements(reflect.TypeFor[encoding.BinaryUnmarshaler]())
 }
 
 func containerTwinOf(t reflect.Type, within []reflect.Type) (reflect.Type, error) {
@@ -104,9 +121,10 @@ func containerTwinOf(t reflect.Type, within []reflect.Type) (reflect.Type, error
 	case t.Kind() == reflect.Array:
 		return reflect.ArrayOf(t.Len(), elem), nil
 	}
-	// A map hashes by its key's own type, which must therefore stay.
-	if key, err := twinOf(t.Key(), within); err != nil || key != t.Key() || key.Kind() == reflect.Pointer {
+	// A map hashes by its key's own type, which must therefore stay, but for the name of a number or string.
+	key, err := twinOf(t.Key(), within)
+	if err != nil || key != t.Key() && basics[key.Kind()] == nil || key.Kind() == reflect.Pointer {
 		return nil, fmt.Errorf("it holds a map whose key is a %v", t.Key())
 	}
-	return reflect.MapOf(t.Key(), elem), nil
+	return reflect.MapOf(key, elem), nil
 }
