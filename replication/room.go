@@ -65,15 +65,10 @@ func (s *Server) NewRoom(name string, rules Rules, options *RoomOptions) (*Room,
 	var r *Room
 	o := *orZero(options)
 	err := cmp.Or(o.check(), checkRules(rules))
-	if err == nil {
-		err = s.claim(name, o.Unlisted)
-	}
-	if err == nil && !s.whileOpen(func() {
-		if err = s.checkName(name); err == nil {
-			r = s.newRoom(name, nil, o)
+	for err == nil && r == nil {
+		if err = s.claim(name, o.Unlisted); err == nil {
+			r, err = s.newClaimedRoom(name, o)
 		}
-	}) {
-		err = errServerClosed
 	}
 	if err == nil {
 		err = r.start(func() Rules { return rules })
@@ -96,6 +91,20 @@ func (s *Server) claim(name string, unlisted bool) error {
 		return err
 	}
 	return f.Claim(s.ctx, name)
+}
+
+// newClaimedRoom returns neither a room nor an error if the claim has gone meanwhile, such as with another room of that name.
+func (s *Server) newClaimedRoom(name string, o RoomOptions) (r *Room, err error) {
+	err = errServerClosed
+	s.whileOpen(func() {
+		f := s.fleet.Load()
+		if err = s.checkName(name); err == nil && (f == nil || f.Owns(name)) {
+			r = s.newRoom(name, nil, o)
+		} else if f != nil && s.rooms[name] == nil {
+			f.Release(name)
+		}
+	})
+	return r, err
 }
 
 // newRoom lists a room, under the lock. Its loop waits for start, and clients that come meanwhile just queue.

@@ -83,6 +83,7 @@ func (f *Fleet) connect() (*nats.Conn, error) {
 	}
 	return nats.Connect(f.options.URL, slices.Concat(options, f.options.NATS, []nats.Option{
 		nats.MaxReconnects(-1), nats.ReconnectWait(retryPause), nats.ReconnectBufSize(-1), nats.IgnoreAuthErrorAbort(),
+		nats.FlusherTimeout(2 * patience), nats.ReconnectOnFlusherError(), // a write that hangs heeds no context
 	})...)
 }
 

@@ -242,3 +242,20 @@ func TestASeatThatIsNotTakenLapses(t *testing.T) {
 	equal(t, "rooms", len(m.Rooms()), 3)
 	eventually(t, "the room to close", func() bool { return len(m.Rooms()) == 2 && m.Nodes()[0].Players == 0 })
 }
+
+func TestARoomThatOpensAsItsNamesakeClosesHasItsName(t *testing.T) {
+	_, nodes := newFleet(t, 1)
+	var opening sync.WaitGroup
+	for range 8 {
+		opening.Go(func() {
+			for opened := 0; opened < 50 && !t.Failed(); time.Sleep(50 * time.Microsecond) {
+				if room, err := nodes[0].NewRoom("hall", nil, nil); err == nil {
+					equal(t, "it is claimed", cluster.Claimed(nodes[0].Node, "hall"), true)
+					room.Close()
+					opened++
+				}
+			}
+		})
+	}
+	opening.Wait()
+}

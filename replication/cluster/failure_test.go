@@ -39,7 +39,7 @@ func partyOn(t *testing.T, node remote, options replication.ClientOptions) *play
 func TestAKilledNodeLeavesAndItsPlayersAreToldAndPlacedAgain(t *testing.T) {
 	_, nodes := startFleet(t, time.Minute)
 	doomed, bystander := nodes[1], enter(t, nodes[0].url)
-	p := partyOn(t, doomed, replication.ClientOptions{Limits: replication.Limits{IdleTimeout: 2 * time.Second}})
+	p := partyOn(t, doomed, replication.ClientOptions{Limits: replication.Limits{IdleTimeout: 2 * time.Second, HandshakeTimeout: 10 * time.Second}})
 	doomed.kill()
 	killed := time.Now()
 
@@ -160,7 +160,7 @@ func TestADrainingNodeOpensNoRoomAndEndsWithItsLast(t *testing.T) {
 }
 
 func TestRacingJoins(t *testing.T) {
-	_, nodes := startFleet(t, time.Minute)
+	_, nodes := startFleetAlone(t, time.Minute)
 	occupancy := func(players []*player) map[string]int {
 		seats := map[string]int{}
 		var leaving sync.WaitGroup
@@ -200,7 +200,7 @@ func TestJoiningNeedsNATSAndItsCredentials(t *testing.T) {
 	t.Parallel()
 	nats := spawn(t, t.TempDir(), "nats -1")
 	try := func(want string) {
-		_, err := join(open(t, &cluster.Options{URL: "nats://game:s3cret@" + nats.words[0]}), testgame.Schema(), replication.Limits{})
+		_, err := join(open(t, &cluster.Options{URL: "nats://game:s3cret@" + nats.words[0], NATS: at("").NATS}), testgame.Schema(), replication.Limits{})
 		if err == nil || !strings.Contains(err.Error(), want) || strings.Contains(err.Error(), "s3cret") {
 			t.Errorf("got %v, want %q and no password", err, want)
 		}

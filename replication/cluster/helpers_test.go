@@ -1,6 +1,7 @@
 package cluster_test
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -58,6 +59,12 @@ func (r rules) Join(w *actor.World, c *actor.Conn) {
 	c.Possess(actor.Spawn(w, pawn))
 }
 
+// patient lets a link outlast a machine that stalls, unless a test has set its limits.
+func patient(l replication.Limits) replication.Limits {
+	l.HandshakeTimeout, l.IdleTimeout = cmp.Or(l.HandshakeTimeout, time.Minute), cmp.Or(l.IdleTimeout, time.Minute)
+	return l
+}
+
 // member is a node of a test's fleet.
 type member struct {
 	*replication.Server
@@ -66,6 +73,7 @@ type member struct {
 
 // join starts a server with a pool of each kind, and the room "lobby" unless another has that.
 func join(fleet *cluster.Fleet, s *schema.Schema, limits replication.Limits) (m member, err error) {
+	limits = patient(limits)
 	if m.Server, err = replication.Listen("127.0.0.1:0", s, &replication.ServerOptions{
 		Logger: quiet, Limits: limits,
 		Authenticate: func(_ context.Context, name string) (replication.Identity, error) {
@@ -163,7 +171,7 @@ type player struct {
 }
 
 func dialAs(t *testing.T, url string, s *schema.Schema, options replication.ClientOptions) (*player, error) {
-	options.Logger = quiet
+	options.Logger, options.Limits = quiet, patient(options.Limits)
 	c, err := replication.Dial(t.Context(), url, s, &options)
 	if err != nil {
 		return nil, err
@@ -232,7 +240,7 @@ func race(t *testing.T, n int, room string, urls ...string) (players []*player, 
 	var dials sync.WaitGroup
 	for i := range n {
 		dials.Go(func() {
-			p, err := dialAs(t, urls[i%len(urls)]+"/"+room, testgame.Schema(), replication.ClientOptions{Limits: replication.Limits{HandshakeTimeout: time.Minute}})
+			p, err := dialAs(t, urls[i%len(urls)]+"/"+room, testgame.Schema(), replication.ClientOptions{})
 			mu.Lock()
 			defer mu.Unlock()
 			if err != nil {
@@ -247,7 +255,7 @@ func race(t *testing.T, n int, room string, urls ...string) (players []*player, 
 }
 
 func list(t *testing.T, url string) (rooms map[string]int, err error) {
-	infos, err := replication.ListRooms(t.Context(), url, testgame.Schema(), nil)
+	infos, err := replication.ListRooms(t.Context(), url, testgame.Schema(), &replication.ClientOptions{Limits: patient(replication.Limits{})})
 	rooms = map[string]int{}
 	for _, info := range infos {
 		rooms[info.Name] += info.Players

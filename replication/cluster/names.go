@@ -22,7 +22,7 @@ import (
 type names struct {
 	mu       sync.Mutex
 	claims   map[string]claim
-	released map[string]uint64 // the revisions of keys that are still to be deleted
+	released map[string]claim // whose keys are still to be deleted
 }
 
 type claim struct {
@@ -67,25 +67,29 @@ func lostRace(err error) bool {
 
 func (n *node) Owns(name string) bool {
 	t := n.current()
-	n.names.mu.Lock()
-	defer n.names.mu.Unlock()
-	return t != nil && n.names.claims[name].term == t
+	return t != nil && n.names.has(t, name)
+}
+
+func (ns *names) has(t *term, name string) bool {
+	ns.mu.Lock()
+	defer ns.mu.Unlock()
+	return ns.claims[name].term == t
 }
 
 func (n *node) Claim(ctx context.Context, name string) error {
 	t := n.current()
 	if t == nil {
 		return fmt.Errorf("%w: %s", replication.Unavailable, natsAway)
-	} else if n.Owns(name) {
-		return nil
 	}
-	switch err := n.claim(ctx, t, name, false); {
-	case errors.Is(err, errHeld) && t.settled():
-		return placement.ErrNameTaken
-	case errors.Is(err, errHeld):
-		return fmt.Errorf("%w: %s", replication.Unavailable, settling)
-	case err != nil:
-		return fmt.Errorf("%w: claim the name: %w", replication.Unavailable, err)
+	for !n.names.has(t, name) { // the flight that it joined may have been on other business
+		switch err := n.claim(ctx, t, name, false); {
+		case errors.Is(err, errHeld) && t.settled():
+			return placement.ErrNameTaken
+		case errors.Is(err, errHeld):
+			return fmt.Errorf("%w: %s", replication.Unavailable, settling)
+		case err != nil:
+			return fmt.Errorf("%w: claim the name: %w", replication.Unavailable, err)
+		}
 	}
 	return nil
 }
@@ -102,7 +106,7 @@ func (n *node) claim(ctx context.Context, t *term, name string, renewing bool) e
 		ns.mu.Lock()
 		defer ns.mu.Unlock()
 		if ns.claims == nil {
-			ns.claims, ns.released = map[string]claim{}, map[string]uint64{}
+			ns.claims, ns.released = map[string]claim{}, map[string]claim{}
 		}
 		_, wanted := ns.claims[name]
 		switch {
@@ -110,7 +114,9 @@ func (n *node) claim(ctx context.Context, t *term, name string, renewing bool) e
 			ns.claims[name] = claim{revision, t, time.Now()}
 			delete(ns.released, name)
 		case err == nil:
-			ns.released[name] = revision
+			ns.released[name] = claim{revision: revision, term: t}
+		case !errors.Is(err, errHeld) && !wanted: // it may have been written all the same
+			ns.released[name] = claim{}
 		case errors.Is(err, errHeld) && wanted && t.settled():
 			delete(ns.claims, name)
 			n.logger.Warn("earshot: another node took a room's name while this one was away; the room here plays on, and takes no new players", "room", name)
@@ -120,14 +126,24 @@ func (n *node) claim(ctx context.Context, t *term, name string, renewing bool) e
 	return err
 }
 
-// lapsed reports whether a claim's holder has no lease. The view may not have heard of a new one yet, so it asks too.
-func (n *node) lapsed(ctx context.Context, t *term, holder string) bool {
+// lessee returns the node that a claim names, or nil if that has no lease. The view may not have heard of a new one yet.
+func (n *node) lessee(ctx context.Context, t *term, holder string) (*member, error) {
 	number, _ := strconv.Atoi(holder) // no node has the number 0
-	if n.member(t, number) != nil {
-		return false
+	if m := n.member(t, number); m != nil {
+		return m, nil
 	}
-	_, err := t.nodes.Get(ctx, nodeKey(number))
-	return errors.Is(err, jetstream.ErrKeyNotFound)
+	lease, err := t.nodes.Get(ctx, nodeKey(number))
+	if errors.Is(err, jetstream.ErrKeyNotFound) {
+		return nil, nil
+	} else if err != nil {
+		return nil, err
+	}
+	return memberOf(lease), nil
+}
+
+func (n *node) lapsed(ctx context.Context, t *term, holder string) bool {
+	m, err := n.lessee(ctx, t, holder)
+	return m == nil && err == nil
 }
 
 // holder returns the node that has a name, or nil.
@@ -143,8 +159,7 @@ func (n *node) holder(ctx context.Context, t *term, name string) (*member, error
 	} else if err != nil {
 		return nil, err
 	}
-	number, _ := strconv.Atoi(string(entry.Value())) // no node has the number 0
-	return n.member(t, number), nil
+	return n.lessee(ctx, t, string(entry.Value()))
 }
 
 func (n *node) Release(name string) {
@@ -153,7 +168,7 @@ func (n *node) Release(name string) {
 	defer ns.mu.Unlock()
 	if c, claimed := ns.claims[name]; claimed {
 		delete(ns.claims, name)
-		ns.released[name] = c.revision
+		ns.released[name] = c
 	}
 }
 
@@ -165,15 +180,10 @@ func (n *node) keepNames(t *term) error {
 		work.SetLimit(parallel)
 		stale, released := n.names.chores(t)
 		for _, name := range stale {
-			work.Go(func() error {
-				if err := n.claim(t.ctx, t, name, true); !errors.Is(err, errHeld) {
-					return err
-				}
-				return nil
-			})
+			work.Go(func() error { return unlessHeld(n.claim(t.ctx, t, name, true)) })
 		}
-		for name, revision := range released {
-			work.Go(func() error { return n.unclaim(t, name, revision) })
+		for _, name := range released {
+			work.Go(func() error { return unlessHeld(n.unclaim(t, name)) })
 		}
 		if time.Since(numberKept) > nameTime/3 {
 			numberKept = time.Now()
@@ -185,7 +195,14 @@ func (n *node) keepNames(t *term) error {
 	}
 }
 
-func (ns *names) chores(t *term) (stale []string, released map[string]uint64) {
+func unlessHeld(err error) error {
+	if errors.Is(err, errHeld) {
+		return nil
+	}
+	return err
+}
+
+func (ns *names) chores(t *term) (stale, released []string) {
 	const most = 256 // so that a term which has ended is not kept waiting
 	ns.mu.Lock()
 	defer ns.mu.Unlock()
@@ -195,31 +212,49 @@ func (ns *names) chores(t *term) (stale []string, released map[string]uint64) {
 			stale = append(stale, name)
 		}
 	}
-	released = map[string]uint64{}
-	for name, revision := range ns.released {
+	for name := range ns.released {
 		if len(released) < most {
-			released[name] = revision
+			released = append(released, name)
 		}
 	}
 	return stale, released
 }
 
-func (n *node) unclaim(t *term, name string, revision uint64) error {
+// unclaim shares its flight with claim, so it never deletes what that has just written.
+func (n *node) unclaim(t *term, name string) error {
+	key, ns := keyOf("room", name), &n.names
+	_, err, _ := n.flights.Do(key, func() (any, error) {
+		ns.mu.Lock()
+		c, released := ns.released[name]
+		ns.mu.Unlock()
+		if !released {
+			return nil, nil
+		}
+		err := n.erase(t, key, c)
+		ns.mu.Lock()
+		defer ns.mu.Unlock()
+		if err == nil {
+			delete(ns.released, name)
+		} else if lostRace(err) {
+			ns.released[name], err = claim{}, nil // so that the next round looks first
+		}
+		return nil, err
+	})
+	return err
+}
+
+// erase deletes a key if it is this node's.
+func (n *node) erase(t *term, key string, c claim) error {
 	ctx, cancel := context.WithTimeout(t.ctx, patience)
 	defer cancel()
-	// NATS may have lost its data since, and given that revision to another node's claim.
-	key := keyOf("room", name)
-	entry, err := t.names.Get(ctx, key)
-	if err == nil && string(entry.Value()) == strconv.Itoa(n.number) {
-		err = t.names.Delete(ctx, key, jetstream.LastRevision(revision))
+	if c.term != t { // NATS may have lost its data since, and given that revision to another node's claim
+		entry, err := t.names.Get(ctx, key)
+		if errors.Is(err, jetstream.ErrKeyNotFound) || err == nil && string(entry.Value()) != strconv.Itoa(n.number) {
+			return nil
+		} else if err != nil {
+			return err
+		}
+		c.revision = entry.Revision()
 	}
-	if err != nil && !lostRace(err) && !errors.Is(err, jetstream.ErrKeyNotFound) {
-		return err
-	}
-	n.names.mu.Lock()
-	defer n.names.mu.Unlock()
-	if n.names.released[name] == revision {
-		delete(n.names.released, name)
-	}
-	return nil
+	return t.names.Delete(ctx, key, jetstream.LastRevision(c.revision))
 }

@@ -62,7 +62,7 @@ func (f *Fleet) Join(ctx context.Context, srv *replication.Server) (*Node, error
 }
 
 func (n *node) start(ctx context.Context) error {
-	first, err := n.begin(ctx)
+	first, err := n.beginFirst(ctx)
 	if err != nil {
 		return err
 	}
@@ -76,8 +76,10 @@ func (n *node) start(ctx context.Context) error {
 	if err != nil {
 		first.end(err)
 		n.leave(first)
+		return err
 	}
-	return err
+	sleep(ctx, time.Until(first.settledAt)) // or the game's set-up could not open its rooms
+	return nil
 }
 
 // subject is made of numbers and the fleet's name alone. A room's name only ever travels in a message's body.

@@ -19,6 +19,7 @@ import (
 	"time"
 
 	"github.com/nats-io/nats-server/v2/server"
+	"github.com/nats-io/nats.go"
 	"go.uber.org/goleak"
 
 	"github.com/earshot-net/earshot/internal/testgame"
@@ -36,7 +37,7 @@ func TestMain(m *testing.M) {
 		_ = flag.Set("test.parallel", "4")
 		goleak.VerifyTestMain(m)
 	case role[0] == "nats":
-		runNATS(role[1])
+		runNATS(role[1], role[2:])
 	default:
 		runNode(role[1], role[2])
 	}
@@ -48,20 +49,29 @@ func check(err error) {
 	}
 }
 
-func runNATS(port string) {
+// runNATS is one of a cluster if it is given its name and another's address.
+func runNATS(port string, clustered []string) {
 	options := &server.Options{Host: "127.0.0.1", JetStream: true, StoreDir: ".", NoSigs: true, Username: "game", Password: password}
 	options.Port, _ = strconv.Atoi(port)
+	if len(clustered) > 0 {
+		options.ServerName, options.Routes = clustered[0], server.RoutesFromStr("nats://"+clustered[1])
+		options.Cluster = server.ClusterOpts{Name: "test", Host: "127.0.0.1", Port: -1}
+	}
 	srv, err := server.NewServer(options)
 	check(err)
 	srv.Start()
 	srv.ReadyForConnections(time.Minute)
-	fmt.Println(srv.Addr())
+	fmt.Println(srv.Addr(), srv.ClusterAddr())
 	_, _ = io.Copy(io.Discard, os.Stdin)
 }
 
+func at(address string, options ...nats.Option) *cluster.Options {
+	return &cluster.Options{URL: "nats://game:" + password + "@" + address, NATS: append(options, nats.Timeout(20*time.Second))}
+}
+
 // runNode drains when it is given a line.
-func runNode(nats, ticketLife string) {
-	fleet, err := cluster.Open(&cluster.Options{URL: "nats://game:" + password + "@" + nats})
+func runNode(address, ticketLife string) {
+	fleet, err := cluster.Open(at(address))
 	check(err)
 	life, err := time.ParseDuration(ticketLife)
 	check(err)
@@ -134,6 +144,11 @@ func startNodes(t *testing.T, ticketLife time.Duration, nats ...string) (nodes [
 // startFleet returns a NATS server and three nodes.
 func startFleet(t *testing.T, ticketLife time.Duration) (*process, []remote) {
 	t.Parallel()
+	return startFleetAlone(t, ticketLife)
+}
+
+// startFleetAlone is for a test whose load would hold up the others' leases.
+func startFleetAlone(t *testing.T, ticketLife time.Duration) (*process, []remote) {
 	nats := spawn(t, t.TempDir(), "nats -1")
 	return nats, startNodes(t, ticketLife, nats.words[0], nats.words[0], nats.words[0])
 }

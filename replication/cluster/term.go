@@ -23,6 +23,8 @@ const (
 	nameTime = 10 * time.Minute
 	// settleTime is how long, after NATS has been away, other nodes get to come back before they are taken for gone.
 	settleTime = 3 * time.Second
+	// joinTime is how long a new node tries to get into the directory.
+	joinTime = 20 * time.Second
 	// patience is for one request to NATS or to a node.
 	patience   = 1500 * time.Millisecond
 	retryPause = 250 * time.Millisecond
@@ -45,9 +47,10 @@ type term struct {
 func (t *term) leased() bool  { return time.Now().Before(*t.leaseEnds.Load()) }
 func (t *term) settled() bool { return time.Now().After(t.settledAt) }
 
-// current returns nil unless the node is sure of its lease.
+// current returns nil unless the node is sure of its lease. It runs under the server's lock, and so must not ask the
+// connection, whose own lock is held while it waits for the network.
 func (n *node) current() *term {
-	if t := n.term.Load(); t != nil && t.ctx.Err() == nil && t.leased() && n.conn.IsConnected() {
+	if t := n.term.Load(); t != nil && t.ctx.Err() == nil && t.leased() {
 		return t
 	}
 	return nil
@@ -57,22 +60,31 @@ func (n *node) current() *term {
 func (n *node) begin(ctx context.Context) (*term, error) {
 	t := &term{announced: map[string]announcement{}}
 	t.ctx, t.end = context.WithCancelCause(n.life)
-	ctx, cancel := context.WithTimeout(ctx, leaseTime)
-	defer cancel()
-	if n.number != 0 {
-		defer func() { t.settledAt = time.Now().Add(settleTime) }()
-	}
-	var err error
 	for _, step := range []func(context.Context, *term) error{n.openBuckets, n.keepNumber, n.announce, n.watch} {
-		if err == nil {
-			err = step(ctx, t)
+		// NATS drops requests during an election. To wait long for one would be to come back after others have settled.
+		ctx, cancel := context.WithTimeout(ctx, patience)
+		err := step(ctx, t)
+		if cancel(); err != nil {
+			t.end(err)
+			return nil, err
 		}
 	}
-	if err != nil {
-		t.end(err)
-		return nil, err
-	}
 	return t, nil
+}
+
+// beginFirst tries for as long as an election may take, and new buckets have one too.
+func (n *node) beginFirst(ctx context.Context) (*term, error) {
+	for deadline, troubled := time.Now().Add(joinTime), false; ; troubled = true {
+		t, err := n.begin(ctx)
+		if err == nil && troubled {
+			t.settledAt = time.Now().Add(settleTime)
+		}
+		unfit := errors.Is(err, jetstream.ErrJetStreamNotEnabled) || errors.Is(err, jetstream.ErrJetStreamNotEnabledForAccount) ||
+			errors.Is(err, jetstream.ErrLimitMarkerTTLNotSupported)
+		if err == nil || unfit || n.life.Err() != nil || time.Now().After(deadline) || !sleep(ctx, retryPause) {
+			return t, err
+		}
+	}
 }
 
 func (n *node) openBuckets(ctx context.Context, t *term) error {
@@ -131,7 +143,7 @@ func (n *node) run(t *term) {
 				continue
 			}
 			if next, err = n.begin(n.life); err == nil {
-				t = next
+				t, next.settledAt = next, time.Now().Add(settleTime)
 			} else if err.Error() != said && n.life.Err() == nil {
 				said = err.Error()
 				n.logger.Warn("earshot: still out of the fleet's directory", "node", n.number, "cause", err)
@@ -141,12 +153,17 @@ func (n *node) run(t *term) {
 	}
 }
 
+var errLost = errors.New("the connection to NATS was lost")
+
 // serve returns why a term has ended.
 func (n *node) serve(t *term) error {
 	n.term.Store(t)
 	defer n.term.Store(nil)
 	lost := n.conn.StatusChanged(nats.RECONNECTING, nats.DISCONNECTED, nats.CLOSED)
 	defer n.conn.RemoveStatusListener(lost)
+	if !n.conn.IsConnected() {
+		t.end(errLost)
+	}
 
 	var duties errgroup.Group
 	for _, duty := range []func(*term) error{n.keepAnnouncing, n.keepWatching, n.keepNames} {
@@ -157,7 +174,7 @@ func (n *node) serve(t *term) error {
 	}
 	select {
 	case <-lost:
-		t.end(errors.New("the connection to NATS was lost"))
+		t.end(errLost)
 	case <-t.ctx.Done():
 	}
 	_ = duties.Wait() // they end the term with their errors

@@ -12,6 +12,7 @@ import (
 	"strconv"
 	"strings"
 	"sync"
+	"time"
 
 	"github.com/nats-io/nats.go/jetstream"
 
@@ -29,7 +30,8 @@ type view struct {
 type member struct {
 	number int
 	record
-	silent bool // it has failed to answer
+	renewed time.Time // by NATS's clock
+	silent  bool      // it has failed to answer
 }
 
 func (v *view) find(number int) (int, bool) {
@@ -55,17 +57,20 @@ func (v *view) noFreeSeat(number int, pool string) {
 	})
 }
 
-func (v *view) apply(entry jetstream.KeyValueEntry) {
-	number, err := strconv.Atoi(strings.TrimPrefix(entry.Key(), nodePrefix))
-	m := &member{number: number}
-	present := entry.Operation() == jetstream.KeyValuePut
-	if present && json.Unmarshal(entry.Value(), &m.record) != nil || m.Version != wire.Version {
+func memberOf(lease jetstream.KeyValueEntry) *member {
+	m := &member{renewed: lease.Created()}
+	m.number, _ = strconv.Atoi(strings.TrimPrefix(lease.Key(), nodePrefix)) // no node has the number 0
+	if json.Unmarshal(lease.Value(), &m.record) != nil || m.Version != wire.Version {
 		m.record = record{} // it holds its names, and is of no other use
 	}
+	return m
+}
+
+func (v *view) apply(m *member, present bool) {
 	v.mu.Lock()
 	defer v.mu.Unlock()
-	switch i, found := v.find(number); {
-	case err != nil:
+	switch i, found := v.find(m.number); {
+	case m.number == 0:
 	case present && found:
 		v.members[i] = m
 	case present:
@@ -75,27 +80,46 @@ func (v *view) apply(entry jetstream.KeyValueEntry) {
 	}
 }
 
+// expire drops the leases whose end the watch has missed. NATS marks that for only a second.
+func (v *view) expire(now time.Time) {
+	v.mu.Lock()
+	defer v.mu.Unlock()
+	v.members = slices.DeleteFunc(v.members, func(m *member) bool { return now.Sub(m.renewed) > leaseTime })
+}
+
 // watch reads the leases that there are.
 func (n *node) watch(ctx context.Context, t *term) (err error) {
+	// The watch lasts as long as the term, so nothing else can stop nats.go from waiting for ever for it to start.
+	defer context.AfterFunc(ctx, func() { t.end(ctx.Err()) })()
 	if t.watcher, err = t.nodes.Watch(t.ctx, nodePrefix+"*"); err != nil {
 		return fmt.Errorf("watch the directory: %w", err)
 	}
-	return t.follow(ctx, true)
+	return n.follow(t, true)
 }
 
-func (n *node) keepWatching(t *term) error { return t.follow(t.ctx, false) }
+func (n *node) keepWatching(t *term) error { return n.follow(t, false) }
 
-func (t *term) follow(ctx context.Context, untilCurrent bool) error {
+// follow knows that the watch works by seeing the node's own lease come by. nats.go would take 10 s or more to notice.
+func (n *node) follow(t *term, untilCurrent bool) error {
+	const longest = 2 * (renewAfter + announceEvery)
+	stalled := time.NewTimer(longest)
+	defer stalled.Stop()
 	for {
 		select {
-		case <-ctx.Done():
-			return ctx.Err()
+		case <-t.ctx.Done():
+			return context.Cause(t.ctx)
+		case <-stalled.C:
+			return errors.New("the watch of the directory has stalled")
 		case entry, open := <-t.watcher.Updates():
 			switch {
 			case !open:
 				return errors.New("the watch of the directory has ended")
 			case entry != nil:
-				t.view.apply(entry)
+				m := memberOf(entry)
+				if t.view.apply(m, entry.Operation() == jetstream.KeyValuePut); m.number == n.number {
+					t.view.expire(m.renewed)
+					stalled.Reset(longest)
+				}
 			case untilCurrent:
 				return nil
 			}
