@@ -21,6 +21,7 @@ type directory struct {
 	firstAskedFor string
 	opened        uint64
 	players       int // seats taken, in all rooms
+	departing     int // players who have been sent to other servers, and have not said goodbye
 }
 
 func newDirectory() directory {

@@ -116,7 +116,9 @@ func (r *Room) send() {
 func (g *guest) dismiss(end wire.End) {
 	g.Out.Stream = wire.AppendMessage(g.Out.Stream, wire.FrameBye, &end)
 	g.session.Send(&g.Out) // not flush: this may be off the room's goroutine
-	if g.hangUp(end); !g.redirected {
+	if g.hangUp(end); g.redirected {
+		g.seat.room.server.countDeparting(-1)
+	} else {
 		g.seat.room.server.release(g.seat)
 	}
 }

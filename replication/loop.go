@@ -61,7 +61,7 @@ func (r *Room) step(next time.Time) bool {
 	}()
 	work := r.runTick
 	if !r.closeBy.IsZero() {
-		work = r.tasks.run
+		work = r.seeOff
 	}
 	if r.err == nil && r.try(work) {
 		if reason = closing; closing == wire.RoomClosed && r.awaitsTravelers() {
@@ -72,12 +72,33 @@ func (r *Room) step(next time.Time) bool {
 }
 
 // awaitsTravelers reports whether a room that has had its last tick must stay for players whom it has sent away, and who
-// have no seat yet.
+// have no seat yet, or have not heard where it is.
 func (r *Room) awaitsTravelers() bool {
 	if r.closeBy.IsZero() {
 		r.closeBy = r.server.handshakeDeadline()
 	}
+	return r.packing() || slices.ContainsFunc(r.guests, (*guest).crossing) || slices.ContainsFunc(r.loading, (*guest).crossing)
+}
+
+func (r *Room) packing() bool {
 	return slices.ContainsFunc(r.guests, func(g *guest) bool { return g.Packing() }) && r.server.outside.Runner.Now().Before(r.closeBy)
+}
+
+// seeOff takes the place of a tick meanwhile. Each traveler goes as soon as it can, since its ticket is running out.
+func (r *Room) seeOff() {
+	closed := wire.End{Reason: wire.RoomClosed}
+	if r.tasks.run(); !r.packing() {
+		r.core.Disconnect(closed)
+	}
+	r.core.Empty()
+	r.send()
+	r.loading = slices.DeleteFunc(r.loading, func(g *guest) bool {
+		if !g.redirected {
+			g.dismiss(closed)
+		}
+		return !g.redirected
+	})
+	r.pollLoading()
 }
 
 // try reports whether fn got through without a panic.

@@ -40,7 +40,7 @@ func (n node) Enlist(f placement.Fleet, number int) error {
 }
 
 func (n node) Hold(r placement.Request, mayOpen bool) (string, *wire.End) {
-	taken, fresh, end := n.book(wish{name: r.Room, host: r.Host, newcomer: r.Conn == 0, onlyIfOpen: !mayOpen})
+	taken, fresh, end := n.book(wish{name: r.Room, host: r.Host, newcomer: !r.Resident, onlyIfOpen: !mayOpen})
 	if end != nil {
 		return "", end
 	}

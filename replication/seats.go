@@ -16,9 +16,10 @@ type seat struct {
 
 // wish is what a seat is wanted for.
 type wish struct {
-	name           string // of a room or pool; empty for the oldest
-	host, newcomer bool
-	onlyIfOpen     bool
+	name       string // of a room or pool; empty for the oldest
+	host       bool
+	newcomer   bool // to this server
+	onlyIfOpen bool
 }
 
 // reserve is book for a caller that can wait for a new room to start.
@@ -71,7 +72,7 @@ func (s *Server) findRoom(w wish) (*Room, *wire.End) {
 		return nil, &wire.End{Reason: wire.NoSuchRoom, Detail: fmt.Sprintf("there is no open room or pool called %q", w.name)}
 	case named && r == nil && pool.name == w.name:
 		return nil, &wire.End{Reason: wire.NoSuchRoom, Detail: fmt.Sprintf("the rooms of %q go by name: add a slash and one", w.name)}
-	case s.players >= s.limits.MaxPlayers && (w.newcomer || f != nil):
+	case s.players >= s.limits.MaxPlayers && w.newcomer:
 		return nil, &wire.End{Reason: wire.ServerFull, Detail: "the server has as many players as its Limits.MaxPlayers allows"}
 	case pool != nil:
 		r = pool.pick(w)

@@ -147,7 +147,7 @@ func (s *Server) Drain(ctx context.Context) error {
 
 // noteOccupancy ends a drain if nobody is left. The caller holds the lock.
 func (s *Server) noteOccupancy() {
-	if s.drained != nil && s.players == 0 && !isClosed(s.drained) {
+	if s.drained != nil && s.players+s.departing == 0 && !isClosed(s.drained) {
 		close(s.drained)
 	}
 }

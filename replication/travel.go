@@ -32,7 +32,7 @@ func (h *hooks) Reserve(c *world.Conn, room string, luggage any, done func(error
 	var request placement.Request
 	if f != nil {
 		var err error
-		if request, err = f.request(placement.Request{Room: room, Schema: s.schema.Hash[:], Browser: g.browser, Host: g.host, Conn: uint64(g.ID), Carried: carried}); err != nil {
+		if request, err = f.request(placement.Request{Room: room, Schema: s.schema.Hash[:], Browser: g.browser, Host: g.host, Conn: uint64(g.ID), Resident: true, Carried: carried}); err != nil {
 			done(err)
 			return
 		}
@@ -40,9 +40,11 @@ func (h *hooks) Reserve(c *world.Conn, room string, luggage any, done func(error
 	// A room that is open here needs no asking, so a game may open one, send players there, and lock it.
 	if f == nil || s.hasRoom(room) {
 		to, end := s.reserve(wish{name: room, host: g.host, onlyIfOpen: f != nil})
-		g.destination.booking = booking{to, g.ID, carried}
-		done(errorOf(end))
-		return
+		if f == nil || end == nil || end.Reason != wire.NoSuchRoom { // or it has just closed, and the fleet may open it again
+			g.destination.booking = booking{to, g.ID, carried}
+			done(errorOf(end))
+			return
+		}
 	}
 
 	stay := g.Peer
@@ -63,9 +65,23 @@ func (h *hooks) Reserve(c *world.Conn, room string, luggage any, done func(error
 	})
 }
 
+// countDeparting keeps a drain from ending before those who are sent to other servers have heard of it.
+func (s *Server) countDeparting(change int) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	s.departing += change
+	s.noteOccupancy()
+}
+
+// crossing reports whether a guest is on its way out through the fleet, and needs its room until it has gone.
+func (g *guest) crossing() bool { return g.redirected || g.destination.redirect != nil }
+
 // moveOn frees the seat of a guest that has left, and sends a traveler to its next.
 func (g *guest) moveOn() {
 	r, last, to := g.seat.room, g.Peer, g.destination
+	if to.redirect != nil {
+		r.server.countDeparting(1)
+	}
 	if r.server.release(g.seat); last.End.Reason != wire.Traveled {
 		return
 	}

@@ -45,6 +45,8 @@ type Request struct {
 	Browser bool
 	Host    bool   // it cannot leave this node
 	Conn    uint64 // that a traveler keeps; 0 for a newcomer
+	// Resident is set while it has a seat on the node that is asked, and so does not add to its players.
+	Resident bool `json:"-"`
 	// Carried is for a seat on this node. Another gets the parcels, which may be nil.
 	Carried           world.Carried `json:"-"`
 	Luggage, Identity *world.Parcel
