@@ -54,5 +54,9 @@ func parseAddress(raw string) (address, error) {
 	if sum, err := base64.RawURLEncoding.DecodeString(a.fingerprint); u.User != nil && (err != nil || len(sum) != sha256.Size) {
 		return address{}, fmt.Errorf("the fingerprint in %q is damaged: copy the whole of the server's URL", raw)
 	}
+	// net/url reads some hosts that it cannot write, and a client writes its URL again for Disconnect.URL.
+	if again, err := url.Parse(a.String()); err != nil || again.Host != a.hostPort {
+		return address{}, fmt.Errorf("the host in %q cannot stand in a URL: give an IPv6 zone by its number", raw)
+	}
 	return a, nil
 }
