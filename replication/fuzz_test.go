@@ -13,7 +13,6 @@ import (
 	"github.com/earshot-net/earshot/internal/testgame"
 	"github.com/earshot-net/earshot/internal/wire"
 	"github.com/earshot-net/earshot/internal/world"
-	"github.com/earshot-net/earshot/rpc"
 )
 
 var testTypes = world.Inner(testgame.Schema())
@@ -46,19 +45,25 @@ func (s *session) carry(from *wire.Batch, to *wire.Inbox) {
 
 func newSession(log *droplog.Log, tamper func([]byte)) *session {
 	s := &session{tamper: tamper}
+	s.openRoom(log)
+	s.client = newReplica(log, s)
+	return s
+}
+
+func (s *session) openRoom(log *droplog.Log) {
 	s.room = authority.New(authority.Config{
 		Schema: testTypes, TickRate: 30, Rules: s, IDs: new(world.IDs), Drops: log, Logger: quiet,
-		Limits: authority.Limits{Limits: router.Limits{ClientCall: 1000, ServerCall: 1000, Nesting: 8}, State: 1000, CallRate: 1000, CallBurst: 100, Backlog: 1 << 20},
+		Limits: authority.Limits{Limits: router.Limits{ClientCall: 1000, ServerCall: 1000, Nesting: 8, ReplyTimeout: time.Second}, State: 1000, CallRate: 1000, CallBurst: 100, Backlog: 1 << 20},
 	})
 	s.peer.ID, s.peer.Epoch = 1, 1
 	s.room.Join(&s.peer)
-	s.client = replica.New(replica.Config{
-		Schema: testTypes, Sender: s, Drops: log, Backlog: 1 << 20, ReportDrops: true,
-		Conn: 1,
-	})
-	s.client.Welcomed(wire.Welcome{MaxCall: 1000, MaxNesting: 8})
-	s.client.Enter(wire.Enter{Epoch: 1, Tick: 1, TickRate: 30}, time.Time{})
-	return s
+}
+
+func newReplica(log *droplog.Log, sender replica.Sender) *replica.Client {
+	c := replica.New(replica.Config{Schema: testTypes, Sender: sender, Drops: log, Backlog: 1 << 20, ReportDrops: true, Conn: 1, ReplyTimeout: time.Second})
+	c.Welcomed(wire.Welcome{MaxCall: 1000, MaxNesting: 8})
+	c.Enter(wire.Enter{Epoch: 1, Tick: 1, TickRate: 30}, time.Time{})
+	return c
 }
 
 // play sends one of everything each way. Its calls may well be dropped, once bytes have been tampered with.
@@ -114,13 +119,7 @@ func FuzzSession(f *testing.F) {
 		f.Add(uint16(at), []byte{byte(at * 37)})
 	}
 	f.Fuzz(func(t *testing.T, at uint16, patch []byte) {
-		log, offset := droplog.New(quiet), int(at)
-		log.Subscribe(func(d rpc.Drop) {
-			// The router recovers from panics, in our decoders as in handlers. Only misbehave and double have their own.
-			if d.Reason == rpc.HandlerPanicked && !d.Echo && d.Method != "misbehave" && d.Method != "double" {
-				t.Error(&d)
-			}
-		})
+		log, offset := failOnPanic(t), int(at)
 		newSession(log, func(b []byte) {
 			if offset < len(b) {
 				patch = patch[copy(b[max(offset, 0):], patch):]

@@ -25,13 +25,23 @@ func keptKey(path string, fresh crypto.Signer) (crypto.Signer, error) {
 	if err != nil {
 		return nil, fmt.Errorf("ServerOptions.KeyFile: %w", err)
 	}
-	if block, _ := pem.Decode(bytes.TrimPrefix(text, []byte("\uFEFF"))); block != nil {
-		parsed, _ := x509.ParsePKCS8PrivateKey(block.Bytes) // what matters is whether it can sign
-		if key, ok := parsed.(crypto.Signer); ok {
-			return key, nil
-		}
+	if key := parseKey(text); key != nil {
+		return key, nil
 	}
 	return nil, fmt.Errorf("%q is not a UTF-8 PEM file with a PKCS #8 private key: restore it, or delete it to get a new key and URL", path)
+}
+
+// parseKey returns nil unless the text holds a key that can sign.
+func parseKey(text []byte) crypto.Signer {
+	block, _ := pem.Decode(bytes.TrimPrefix(text, []byte("\uFEFF")))
+	if block == nil {
+		return nil
+	}
+	parsed, err := x509.ParsePKCS8PrivateKey(block.Bytes)
+	if key, ok := parsed.(crypto.Signer); ok && err == nil {
+		return key
+	}
+	return nil
 }
 
 // writeKey makes the file whole or not at all. If another server makes it first, that one stands.
