@@ -34,6 +34,7 @@ type Session struct {
 	mu      sync.Mutex
 	link    transport.Link // nil while away
 	early   wire.Batch     // what came over link during its handshake
+	parting transport.Link // the last that came after the end
 	lostAt  time.Time
 	lostWhy string
 	attempt uint64 // that brought link
@@ -145,6 +146,7 @@ func (s *Session) Drop(why string) {
 func (s *Session) drop(why string) {
 	if s.link != nil {
 		s.config.Release(s.link, wire.End{Reason: wire.LinkLost, Detail: why})
+		transport.Abort(s.link) // its successor sends all again, and each that lingered would hold a copy
 		s.link, s.early, s.lostAt, s.lostWhy = nil, wire.Batch{}, s.config.Now(), why
 	}
 }
@@ -182,7 +184,8 @@ func (s *Session) Resume(link transport.Link, handshake *wire.Inbox, attempt, re
 	out.Stream = append(out.Stream, s.kept...)
 	if link.Send(&out); s.end != nil {
 		s.config.Release(link, *s.end)
-		s.link = nil
+		transport.Abort(s.parting)
+		s.link, s.parting = nil, link
 	}
 	return nil
 }

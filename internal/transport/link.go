@@ -25,6 +25,13 @@ type Link interface {
 	Done() <-chan struct{}
 }
 
+// Abort makes a link that has been closed stop delivering, if it is of a kind that would hold on to its stream for that.
+func Abort(l Link) {
+	if lingering, ok := l.(interface{ Abort() }); ok {
+		lingering.Abort()
+	}
+}
+
 // Listener accepts links from a network.
 type Listener interface {
 	// Serve passes on each new link until ctx ends or the socket fails.

@@ -41,6 +41,7 @@ type link struct {
 	waiting  bool               // patience has been set
 
 	closing chan wire.End
+	aborted chan struct{}
 	done    chan struct{}
 }
 
@@ -49,7 +50,7 @@ func start(conn *quic.Conn, carrier Carrier, readAhead int, gate *gate, release 
 	l := &link{
 		conn: conn, Carrier: carrier, readAhead: readAhead, gate: gate,
 		inbox: transport.NewMailbox(), outbox: transport.NewMailbox(), overflow: transport.NewMailbox(),
-		drained: make(chan struct{}, 1), closing: make(chan wire.End, 1), done: make(chan struct{}),
+		drained: make(chan struct{}, 1), closing: make(chan wire.End, 1), aborted: make(chan struct{}, 1), done: make(chan struct{}),
 	}
 	l.native, _ = carrier.Stream.(*quic.Stream)
 	l.patience = time.AfterFunc(time.Hour, l.outbox.Wake)
@@ -92,6 +93,9 @@ func (l *link) Close(end wire.End) {
 	}
 }
 
+// Abort is what transport.Abort calls.
+func (l *link) Abort() { transport.Signal(l.aborted) }
+
 // linger waits for the connection to end. CloseWithError discards what is undelivered, so after Close it gives the peer
 // time to read to the end of the stream, at which the peer closes.
 func (l *link) linger() {
@@ -107,6 +111,8 @@ func (l *link) linger() {
 		select {
 		case <-ended:
 			return
+		case <-l.aborted:
+			deadline = time.Time{}
 		case <-time.After(min(max(lingerSilence, 4*(before.SmoothedRTT+4*before.MeanDeviation)), time.Until(deadline))):
 		}
 		if l.conn.ConnectionStats().PacketsReceived == before.PacketsReceived {
