@@ -67,7 +67,8 @@ func (p *Peer) deaf() bool {
 func (p *Peer) readDatagrams() []unreliableCall {
 	calls := p.room.unreliable[:0]
 	for datagram := range p.In.Datagrams.All {
-		if !p.withinDatagramRate() {
+		if end := p.room.countDatagram(p); end != nil {
+			p.end(*end)
 			return nil
 		}
 		if !wire.InEpoch(datagram, p.Epoch) {

@@ -40,6 +40,11 @@ func (r *Room) AwaitReady(p *Peer) (ready bool, end *wire.End) {
 		switch p.Former.frames++; {
 		case !ok:
 			p.Former.frames--
+			for range p.In.Datagrams.Len() {
+				if end := r.countDatagram(p); end != nil {
+					return false, end
+				}
+			}
 			p.In.Datagrams.Reset()
 			return false, p.In.End
 		case f.Oversize > 0:

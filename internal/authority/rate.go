@@ -44,16 +44,15 @@ func (p *Peer) withinRate() bool {
 	return false
 }
 
-// withinDatagramRate ends the connection of a client that sends far more datagrams than its calls and frames explain.
-func (p *Peer) withinDatagramRate() bool {
+// countDatagram returns an end for a client that sends far more datagrams than its calls and frames explain.
+func (r *Room) countDatagram(p *Peer) *wire.End {
 	const frameRate, leeway = 1000, 10 * time.Second
-	limits := &p.room.config.Limits
+	limits := &r.config.Limits
 	cost := time.Second / time.Duration(2*(frameRate+min(limits.CallRate, 1<<20)))
-	if p.datagrams.take(p.room.World.Now, cost, leeway+cost*time.Duration(min(2*limits.CallBurst, 1<<30))) {
-		return true
+	if p.datagrams.take(r.World.Now, cost, leeway+cost*time.Duration(min(2*limits.CallBurst, 1<<30))) {
+		return nil
 	}
-	p.end(wire.End{Reason: wire.Flooding, Detail: "kept sending datagrams far faster than Limits.MaxCallRate"})
-	return false
+	return &wire.End{Reason: wire.Flooding, Detail: "kept sending datagrams far faster than Limits.MaxCallRate"}
 }
 
 type methodKey struct {
