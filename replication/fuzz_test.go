@@ -108,25 +108,38 @@ func (s *session) play() {
 	}
 }
 
-// FuzzSession overwrites bytes of a session's traffic, in either direction. Neither side may panic or hang.
-func FuzzSession(f *testing.F) {
-	size := 0
+// sessionSize returns the bytes of an untouched session's traffic.
+func sessionSize(t testing.TB) (size int) {
 	clean := newSession(droplog.New(quiet), func(b []byte) { size += len(b) })
 	if clean.play(); clean.client.End != nil || clean.peer.End != nil {
-		f.Fatalf("with no tampering the session ended: %v, %v", clean.client.End, clean.peer.End)
+		t.Fatalf("with no tampering the session ended: %v, %v", clean.client.End, clean.peer.End)
 	}
-	for at := range size {
+	return size
+}
+
+func playTampered(t *testing.T, at uint16, patch []byte) {
+	offset := int(at)
+	newSession(failOnPanic(t), func(b []byte) {
+		if offset < len(b) {
+			patch = patch[copy(b[max(offset, 0):], patch):]
+		}
+		offset -= len(b)
+	}).play()
+}
+
+// FuzzSession overwrites bytes of a session's traffic, in either direction. Neither side may panic or hang.
+func FuzzSession(f *testing.F) {
+	// Few seeds, since the fuzzer measures each before it starts.
+	for at, size := 0, sessionSize(f); at < size; at += size / 32 {
 		f.Add(uint16(at), []byte{byte(at * 37)})
 	}
-	f.Fuzz(func(t *testing.T, at uint16, patch []byte) {
-		log, offset := failOnPanic(t), int(at)
-		newSession(log, func(b []byte) {
-			if offset < len(b) {
-				patch = patch[copy(b[max(offset, 0):], patch):]
-			}
-			offset -= len(b)
-		}).play()
-	})
+	f.Fuzz(playTampered)
+}
+
+func TestNoSingleWrongByteMakesASessionPanic(t *testing.T) {
+	for at := range sessionSize(t) {
+		playTampered(t, uint16(at), []byte{byte(at * 37)})
+	}
 }
 
 func TestAClientRefusesATickThatWouldOverflowItsClock(t *testing.T) {

@@ -6,6 +6,7 @@ import (
 	"crypto/x509"
 	"encoding/base64"
 	"encoding/pem"
+	"slices"
 	"strings"
 	"testing"
 
@@ -18,7 +19,7 @@ import (
 func FuzzText(f *testing.F) {
 	issuer := &tickets{key: []byte("key")}
 	body := make([]byte, ticketBody)
-	signed := append(body, issuer.signature(body)...)
+	signed := slices.Concat(body, issuer.signature(body))
 	der, err := x509.MarshalPKCS8PrivateKey(ed25519.NewKeyFromSeed(make([]byte, ed25519.SeedSize)))
 	if err != nil {
 		f.Fatal(err)
