@@ -21,6 +21,7 @@ const (
 type waves struct {
 	mu       sync.Mutex
 	ended    int // as they should
+	shed     int
 	problems []string
 }
 
@@ -50,9 +51,12 @@ func (w *waves) run(ctx context.Context, target *rogue.Target) {
 func (w *waves) note(kind rogue.Kind, o rogue.Outcome) {
 	w.mu.Lock()
 	defer w.mu.Unlock()
-	if o.Reason == kind.Want {
+	switch {
+	case o.Reason == kind.Want:
 		w.ended++
-	} else {
+	case o.Reason == kind.Shed && kind.Shed != 0:
+		w.shed++
+	default:
 		w.problems = append(w.problems, fmt.Sprintf("the client that %s ended with %+v, not %v", kind.Name, o, kind.Want))
 	}
 }

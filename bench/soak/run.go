@@ -160,7 +160,7 @@ func (r *run) report(a audit) error {
 	fmt.Fprintf(r.out, "calls to the server: %v\ncalls to clients: %v\n", a.up, a.down)
 	fmt.Fprintf(r.out, "%d replicas compared\n%v\n%s\n%s\n", a.replicas, r.ticks, serverLine, ownLine)
 	if r.bad {
-		fmt.Fprintf(r.out, "%d bad clients ended as they should\n", r.waves.ended)
+		fmt.Fprintf(r.out, "%d bad clients ended as they should, and QUIC thinned %d floods of datagrams to within the limit\n", r.waves.ended, r.waves.shed)
 	}
 	problems := slices.Concat(serverGrowth, ownGrowth, r.waves.problems, r.problems, a.problems)
 	for _, problem := range problems[:min(len(problems), 20)] {

@@ -16,6 +16,8 @@ import (
 
 	"github.com/earshot-net/earshot/actor"
 	"github.com/earshot-net/earshot/bench/soak/game"
+	"github.com/earshot-net/earshot/internal/rogue"
+	"github.com/earshot-net/earshot/replication"
 	"github.com/earshot-net/earshot/rpc"
 )
 
@@ -91,6 +93,17 @@ func TestEachWayForReplicasToDifferIsFound(t *testing.T) {
 		if problems := compare(7, replicas, room); len(problems) != min(len(name), 1) {
 			t.Errorf("%q: %q", name, problems)
 		}
+	}
+}
+
+func TestABadClientThatEndsForAnotherReasonFails(t *testing.T) {
+	var w waves
+	kind := rogue.Kind{Want: replication.TooSlow}
+	for _, o := range []rogue.Outcome{{Reason: replication.TooSlow}, {Reason: replication.Left}, {Err: io.EOF}} {
+		w.note(kind, o)
+	}
+	if w.ended != 1 || len(w.problems) != 2 {
+		t.Errorf("%d passed, and the problems are %q", w.ended, w.problems)
 	}
 }
 

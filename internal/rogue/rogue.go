@@ -40,6 +40,9 @@ type Kind struct {
 	Name string
 	// Want is how the server must end it. It is Left where no limit ends it, and it stays until it is stopped.
 	Want replication.Reason
+	// Shed, unless zero, is how it may end in real time instead. quic-go drops the datagrams that overflow its queue of
+	// 128, and what is left of a flood for the server to count may be within the limit.
+	Shed replication.Reason
 	// Fed kinds reach their limit only if the game has much to tell them.
 	Fed bool
 
