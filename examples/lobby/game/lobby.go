@@ -1,22 +1,20 @@
 package game
 
 import (
-	"errors"
-
 	"github.com/earshot-net/earshot/actor"
 	"github.com/earshot-net/earshot/replication"
 	"github.com/earshot-net/earshot/rpc"
 )
 
-// LobbyName is the room that players enter by, and come back to.
+// LobbyName is the pool that players enter by, and come back to.
 const LobbyName = "lobby"
 
 const roomPool = "room"
 
 // Open starts the lobby, and a pool that opens rooms as players sit down.
 func Open(srv *replication.Server) error {
-	// In a fleet, the first node to ask gets the lobby.
-	if _, err := srv.NewRoom(LobbyName, &lobby{}, nil); err != nil && !errors.Is(err, replication.ErrNameTaken) {
+	// As a pool, it is on every node of a fleet, and outlives any one of them.
+	if _, err := srv.NewPool(LobbyName, func() replication.Rules { return &lobby{} }, &replication.PoolOptions{Instances: 1}); err != nil {
 		return err
 	}
 	_, err := srv.NewPool(roomPool, func() replication.Rules { return &room{server: srv} }, &replication.PoolOptions{
