@@ -33,19 +33,22 @@ func BenchmarkPlacement(b *testing.B) {
 					b.Run(fmt.Sprint(c.name, ", ", parallel, " at once"), func(b *testing.B) { place(b, nodes, parallel, c.room) })
 				}
 			}
-			b.Run("listing", func(b *testing.B) {
-				for i := 0; i < b.N; i++ {
-					time.Sleep(time.Second) // or it is remembered
-					start := time.Now()
-					rooms, end := cluster.Placer(nodes[0].Node).Rooms(b.Context(), schemaHash)
-					if b.ReportMetric(float64(time.Since(start).Microseconds())/1000, "ms"); end != nil || len(rooms) < 100*size {
-						b.Fatal(len(rooms), end)
-					}
-					if i == 2 {
-						break
-					}
+		})
+	}
+}
+
+func BenchmarkListing(b *testing.B) {
+	for _, size := range []int{10, 100} {
+		b.Run(fmt.Sprint(size, " nodes of 100 rooms"), func(b *testing.B) {
+			placer := cluster.Placer(bigFleet(b, size, 100)[0].Node)
+			for b.Loop() {
+				b.StopTimer()
+				time.Sleep(1100 * time.Millisecond) // or the last list is remembered
+				b.StartTimer()
+				if rooms, end := placer.Rooms(b.Context(), schemaHash); end != nil || len(rooms) < 100*size {
+					b.Fatal(len(rooms), end)
 				}
-			})
+			}
 		})
 	}
 }

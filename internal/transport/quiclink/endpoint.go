@@ -105,18 +105,22 @@ func (l *Listener) Serve(ctx context.Context, accept func(transport.Link, transp
 			return errors.Join(err, handshakes.Wait())
 		}
 		handshakes.Go(func() error {
-			n := conn.Context().Value((*newcomer)(nil)).(*newcomer)
-			if !n.charged { // its handshake has now proven its address
-				if err := l.census.charge(conn.Context(), conn.RemoteAddr()); err != nil {
-					closeWith(conn, wire.End{Reason: wire.ServerFull, Detail: err.Error()})
-					return nil
-				}
-			}
-			if link := l.open(ctx, conn, n.Deadline); link != nil {
-				accept(link, n.Handshake)
-			}
+			l.admit(ctx, conn, accept)
 			return nil
 		})
+	}
+}
+
+func (l *Listener) admit(ctx context.Context, conn *quic.Conn, accept func(transport.Link, transport.Handshake)) {
+	n := conn.Context().Value((*newcomer)(nil)).(*newcomer)
+	if !n.charged { // its handshake has now proven its address
+		if err := l.census.charge(conn.Context(), conn.RemoteAddr()); err != nil {
+			closeWith(conn, wire.End{Reason: wire.ServerFull, Detail: err.Error()})
+			return
+		}
+	}
+	if link := l.open(ctx, conn, n.Deadline); link != nil {
+		accept(link, n.Handshake)
 	}
 }
 
