@@ -126,6 +126,31 @@ func TestADeadNodeLeavesEvenIfTheWatchMissesIt(t *testing.T) {
 	nodes[2].await("/knows", "200 2")
 }
 
+func TestANodeThatHasLostItsNumberLeavesTheNewHoldersLease(t *testing.T) {
+	t.Parallel()
+	server := spawn(t, t.TempDir(), "nats -1")
+	m, js := add(t, open(t, at(server.words[0])), testgame.Schema(), replication.Limits{}), administer(t, server)
+	names, err := js.KeyValue(t.Context(), "earshot_names")
+	must(t, err)
+	leases, err := js.KeyValue(t.Context(), "earshot_nodes")
+	must(t, err)
+	watch, err := leases.Watch(t.Context(), fmt.Sprint("node.", m.Number()))
+	must(t, err)
+	_, err = names.PutString(t.Context(), fmt.Sprint("number.", m.Number()), "another node")
+	must(t, err)
+	must(t, m.Close())
+	_, err = leases.PutString(t.Context(), fmt.Sprint("node.", m.Number()), "renewed")
+	must(t, err)
+	for entry := range watch.Updates() {
+		if entry != nil && entry.Operation() == jetstream.KeyValueDelete {
+			t.Fatal("the lease was deleted")
+		} else if entry != nil && string(entry.Value()) == "renewed" {
+			return
+		}
+	}
+	t.Fatal("the watch has ended")
+}
+
 func startNATSCluster(t *testing.T) (servers []*process) {
 	nobody, err := net.Listen("tcp", "127.0.0.1:0") // JetStream wants even the first to have a route
 	must(t, err)

@@ -185,6 +185,8 @@ func (n *node) serve(t *term) error {
 func (n *node) leave(t *term) {
 	ctx, cancel := context.WithTimeout(context.Background(), patience)
 	defer cancel()
-	_ = t.nodes.Delete(ctx, nodeKey(n.number))
+	if n.keepNumber(ctx, t) == nil { // or the lease may be another node's
+		_ = t.nodes.Delete(ctx, nodeKey(n.number))
+	}
 	n.conn.Close()
 }

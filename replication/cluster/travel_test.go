@@ -104,14 +104,42 @@ func TestATravelerWhoNeverSetsOffHoldsNeitherNodeForEver(t *testing.T) {
 	acquainted(t, from, to)
 	p := enter(t, from.URL())
 	must(t, p.pawn().RemoteTransfer([]byte(world(to)+" and close")))
-	players := func(m member) (n int) {
-		for _, room := range m.Rooms() {
-			n += room.Players
-		}
-		return n
-	}
-	eventually(t, "a seat to be held", func() bool { return players(to) == 1 })
+	eventually(t, "a seat to be held", func() bool { return seats(to) == 1 })
 	must(t, from.Drain(t.Context()))
-	eventually(t, "the seat to lapse", func() bool { return players(to) == 0 })
+	eventually(t, "the seat to lapse", func() bool { return seats(to) == 0 })
 	is(t, p.end(), replication.BadTicket, "expired")
+}
+
+func TestAKickOrAPanicBeforeTheFleetAnswersEndsTheTravel(t *testing.T) {
+	t.Parallel()
+	for reason, interrupt := range map[replication.Reason]func(*actor.Conn){
+		replication.Kicked:     func(c *actor.Conn) { c.Kick("no") },
+		replication.RoomFailed: func(*actor.Conn) { panic("no") },
+	} {
+		t.Run(reason.Error(), func(t *testing.T) {
+			t.Parallel()
+			fleet, limits := open(t, nil), replication.Limits{HandshakeTimeout: 8 * time.Second}
+			from, to := add(t, fleet, testgame.Schema(), limits), add(t, fleet, testgame.Schema(), limits)
+			acquainted(t, from, to)
+			hall, err := from.NewRoom("hall", rules{}, nil)
+			must(t, err)
+			p := enter(t, from.URL()+"/hall")
+			<-hall.Post(func(w *actor.World) {
+				c := slices.Collect(actor.All[*thing](w))[0].OwningConn()
+				actor.Travel(c, world(to), 0, func(error) {})
+				interrupt(c)
+			})
+			is(t, p.end(), reason, "")
+			eventually(t, "a seat to be held", func() bool { return seats(to) == 1 })
+			must(t, from.Drain(t.Context()))
+			must(t, to.Drain(t.Context()))
+		})
+	}
+}
+
+func seats(m member) (taken int) {
+	for _, room := range m.Rooms() {
+		taken += room.Players
+	}
+	return taken
 }
