@@ -77,6 +77,9 @@ func (s *Server) findRoom(w wish) (*Room, *wire.End) {
 	case pool != nil:
 		r = pool.pick(w)
 	}
+	if r == nil && pool.kind != placement.Instances && len(pool.rooms) >= pool.maxRooms {
+		return nil, &wire.End{Reason: wire.RoomFull, Detail: fmt.Sprintf("the pool %q has no seat, and as many rooms as its PoolOptions.MaxRooms allows", pool.name)}
+	}
 	if r == nil || !r.hasSeat() {
 		return nil, &wire.End{Reason: wire.RoomFull, Detail: fmt.Sprintf("%q is full or locked", w.name)}
 	}

@@ -63,7 +63,8 @@ func bigFleet(b *testing.B, size, rooms int) (nodes []member) {
 		node, err := fleet.Join(b.Context(), srv)
 		must(b, err)
 		for name, options := range map[string]*replication.PoolOptions{
-			"world": {Instances: 1, Room: slow}, "party": {ByName: true, Room: slow}, "squad": {Room: replication.RoomOptions{TickRate: 1, Capacity: 8}},
+			"world": {Instances: 1, Room: slow}, "party": {ByName: true, MaxRooms: 1 << 20, Room: slow},
+			"squad": {Room: replication.RoomOptions{TickRate: 1, Capacity: 8}},
 		} {
 			_, err := srv.NewPool(name, func() replication.Rules { return nil }, options)
 			must(b, err)
