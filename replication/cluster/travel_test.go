@@ -124,7 +124,7 @@ func TestAKickOrAPanicBeforeTheFleetAnswersEndsTheTravel(t *testing.T) {
 			hall, err := from.NewRoom("hall", rules{}, nil)
 			must(t, err)
 			p := enter(t, from.URL()+"/hall")
-			<-hall.Post(func(w *actor.World) {
+			hall.Post(func(w *actor.World) {
 				c := slices.Collect(actor.All[*thing](w))[0].OwningConn()
 				actor.Travel(c, world(to), 0, func(error) {})
 				interrupt(c)
