@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"time"
 
 	"github.com/earshot-net/earshot/internal/harness"
 	"github.com/earshot-net/earshot/internal/transport"
@@ -134,33 +135,48 @@ func (d *dialer) poll(link transport.Link, in *wire.Inbox, wanted ...answer) (ki
 }
 
 // handshake opens a link and waits for an answer, and then for the next frame to begin if a stream is to follow.
-func (d *dialer) handshake(caller context.Context, to address, hello *wire.Hello, wanted ...answer) (_ transport.Link, _ *wire.Inbox, kind byte, _ error) {
+func (d *dialer) handshake(caller context.Context, to address, hello *wire.Hello, wanted ...answer) (transport.Link, *wire.Inbox, byte, error) {
 	deadline := d.handshakeDeadline()
 	ctx, cancel := context.WithTimeout(caller, d.limits.HandshakeTimeout)
 	defer cancel()
-	link, err := d.open(ctx, to, hello)
-	if err != nil {
-		return nil, nil, 0, err
+	// quic-go turns connections away while 32 wait to be accepted, as they can in a rush. No hello is read then, so even a
+	// ticket can be sent again. If that comes before there is a link, it looks like a full server.
+	const mostTries = 4
+	for try := 1; ; try++ {
+		link, err := d.open(ctx, to, hello)
+		if errors.Is(err, ServerFull) && try < mostTries {
+			continue
+		} else if err != nil {
+			return nil, nil, 0, err
+		}
+		in, kind, end := d.awaitAnswer(ctx, link, deadline, wanted)
+		if end == nil {
+			return link, in, kind, nil
+		}
+		send(link, wire.FrameBye, end)
+		link.Close(*end)
+		if d.outside.Runner.Await(caller, link.Done()); *end != wire.Unheard || try == mostTries {
+			return nil, nil, 0, errors.Join(disconnect(*end), context.Cause(caller))
+		}
 	}
-	in := &wire.Inbox{}
+}
+
+func (d *dialer) awaitAnswer(ctx context.Context, link transport.Link, deadline time.Time, wanted []answer) (in *wire.Inbox, kind byte, end *wire.End) {
+	in = &wire.Inbox{}
 	for {
-		var end *wire.End
 		if kind == 0 {
 			kind, end = d.poll(link, in, wanted...)
 		} else {
 			link.Receive(in)
 		}
 		if kind != 0 && (kind != wire.FrameWelcome || in.End != nil || in.HasFrame(d.limits.MaxBacklog)) {
-			return link, in, kind, nil
+			return in, kind, nil
 		}
 		if end == nil && (ctx.Err() != nil || !d.outside.Runner.Now().Before(deadline)) {
 			end = &wire.End{Reason: wire.HandshakeTimeout, Detail: "the server did not answer: check that it calls Serve"}
 		}
 		if end != nil {
-			send(link, wire.FrameBye, end)
-			link.Close(*end)
-			d.outside.Runner.Await(caller, link.Done())
-			return nil, nil, 0, errors.Join(disconnect(*end), context.Cause(caller))
+			return nil, 0, end
 		}
 		d.outside.Runner.Await(ctx, link.Ready())
 	}

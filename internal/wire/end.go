@@ -81,3 +81,6 @@ func ReadBye(body []byte) End {
 	}
 	return end
 }
+
+// Unheard is the end of a link that the server turned away before it read anything.
+var Unheard = End{Reason: LinkLost, Detail: "the server had more new connections at once than it could take: try again shortly"}

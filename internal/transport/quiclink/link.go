@@ -128,6 +128,9 @@ func closeWith(conn *quic.Conn, end wire.End) {
 
 // endOf explains the error that ended a connection.
 func (l *link) endOf(err error) wire.End {
+	if refusal, ok := errors.AsType[*quic.TransportError](err); ok && refusal.ErrorCode == quic.ConnectionRefused {
+		return wire.Unheard
+	}
 	var code uint64
 	var end wire.End
 	if closed, ok := errors.AsType[*quic.ApplicationError](err); ok {
